@@ -1,0 +1,64 @@
+"""One function over many files or wells, where one failure must not stop the rest."""
+
+import errno
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from distributed import Client, KilledWorker, as_completed
+
+from lithodask.errors import Failure, explain
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LARGEST_BATCH = 16
+_BATCHES_PER_THREAD = 8
+
+
+def thread_count(client: Client) -> int:
+    return max(1, sum(client.nthreads().values()))
+
+
+def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any) -> list[Any]:
+    results = []
+    for item in batch:
+        try:
+            results.append(function(item, *shared))
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # no fault of this item, and every other would fail too
+            results.append(Failure(explain(error)))
+    return results
+
+
+def for_each(
+    client: Client, function: Callable[..., Result], items: Sequence[Item], *shared: Any
+) -> Iterator[tuple[Item, Result | Failure]]:
+    """Yield `function(item, *shared)` as results come. Futures in `shared` arrive as values."""
+    size = min(_LARGEST_BATCH, max(1, len(items) // (_BATCHES_PER_THREAD * thread_count(client))))
+    remaining = iter(items)
+    running: dict[Any, list[Item]] = {}
+    finished = as_completed(loop=client.loop)
+
+    def submit(batch: list[Item]) -> None:
+        future = client.submit(_run_batch, function, batch, *shared, pure=False)
+        running[future] = batch
+        finished.add(future)
+
+    while batch := list(itertools.islice(remaining, size)):
+        submit(batch)
+    try:
+        for future in finished:
+            batch = running.pop(future)
+            try:
+                yield from zip(batch, future.result(), strict=True)
+            except KilledWorker:
+                if len(batch) == 1:
+                    yield batch[0], Failure("each worker that took it died, as when out of memory")
+                else:
+                    for item in batch:
+                        submit([item])
+    finally:
+        for future in running:
+            future.release()

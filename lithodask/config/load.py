@@ -1,0 +1,91 @@
+"""A YAML file and `--set` overrides become a checked Config."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import ValidationError
+
+from lithodask.config.schema import Config
+from lithodask.errors import ConfigError
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the schema to type: YAML would read 0042 as 34 and NO as false."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":merge"))]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"'{key.value}' is given twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.load(text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        # Only the line's number: its text may hold a credential.
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ConfigError(f"{origin}{line}: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        raise ConfigError(f"{origin}: {error.reason}; save it as UTF-8 text") from None
+
+
+def assign(settings: dict[str, Any], key_path: str, value: Any) -> None:
+    """Set `a.b.0.c`; a backslash keeps a dot inside a name."""
+    keys = [key.replace("\\.", ".") for key in re.split(r"(?<!\\)\.", key_path)]
+    section: Any = settings
+    for depth, name in enumerate(keys):
+        key: str | int = name
+        if isinstance(section, list) and name.isdigit() and int(name) < len(section):
+            key = int(name)
+        elif not isinstance(section, dict):
+            raise ConfigError(f"{key_path}: '{'.'.join(keys[:depth])}' has no '{name}'")
+        if depth == len(keys) - 1:
+            section[key] = value
+        elif isinstance(section, dict) and section.get(key) is None:
+            section[key] = {}
+        section = section[key]
+
+
+def check_config(settings: Any, folder: str = "", origin: str = "config") -> Config:
+    """Check settings whose relative paths start at `folder`."""
+    try:
+        return Config.model_validate(settings, context={"folder": folder})
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "model_type":
+                message = "must be a mapping of keys to values, such as {path: wells}"
+            elif fault["type"] == "missing":
+                message = "is required"
+            where = ".".join(map(str, fault["loc"]))
+            faults.append(f"{where}: {message}" if where else message)
+        raise ConfigError(f"{origin}: " + "; ".join(faults)) from None
+
+
+def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
+    try:
+        settings = _parse(Path(path).read_bytes(), str(path))
+    except OSError as error:
+        raise ConfigError(f"cannot read the config {path}: {error.strerror}") from None
+    if not isinstance(settings, dict):
+        raise ConfigError(f"{path}: a config is a YAML mapping with at least `store` and `inputs`")
+    for override in overrides:
+        key_path, equals, value = override.partition("=")
+        if not equals:
+            raise ConfigError(f"--set {override}: write it as key.path=value")
+        assign(settings, key_path.strip(), _parse(value, f"--set {key_path}"))
+    return check_config(settings, str(Path(path).absolute().parent), str(path))

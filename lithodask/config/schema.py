@@ -1,0 +1,53 @@
+"""The whole config."""
+
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from lithodask.config.base import Location, Section
+from lithodask.config.cluster import Cluster
+from lithodask.config.inputs import Reading
+from lithodask.config.learning import FieldSettings, Learning
+
+# A field's own value for one of these replaces the general one; other mappings are merged.
+REPLACED_WHOLE = {"groups"}
+
+
+def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    both = dict(general)
+    for key, value in own.items():
+        nested = isinstance(value, dict) and isinstance(both.get(key), dict)
+        both[key] = merged(both[key], value) if nested and key not in REPLACED_WHOLE else value
+    return both
+
+
+class Config(Learning, Reading, Section):
+    store: Location = Field(description="A folder or an fsspec URL.")
+    storage_options: dict[str, Any] = Field({}, description="Passed to fsspec for URLs.")
+    fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
+    cluster: Cluster = Cluster()
+
+    @model_validator(mode="after")
+    def _lenders_have_models(self) -> Self:
+        for field, own in self.fields.items():
+            if own.model_from and self.settings_for(own.model_from).model_from:
+                raise ValueError(
+                    f"fields.{field}.model_from: '{own.model_from}' has no model of its own"
+                )
+        return self
+
+    def settings_for(self, field: str) -> FieldSettings:
+        """The general settings, overlaid with the field's own."""
+        general = self.model_dump(include=set(Learning.model_fields))
+        own = self.fields[field].model_dump(exclude_unset=True) if field in self.fields else {}
+        return FieldSettings.model_validate(merged(general, own))
+
+    def curves_for(self, field: str) -> list[str]:
+        """The curves that a field's wells are predicted from."""
+        return self.settings_for(self.settings_for(field).model_from or field).curves
+
+    @property
+    def stored_curves(self) -> list[str]:
+        """The curve columns of `wells/`: one schema serves every field."""
+        own = [curve for field in self.fields for curve in self.curves_for(field)]
+        return list(dict.fromkeys([*self.curves, *own]))

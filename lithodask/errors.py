@@ -1,0 +1,57 @@
+"""Failures that a user can act on. The command line prints their text, with no traceback."""
+
+import importlib
+from dataclasses import dataclass
+from types import ModuleType
+
+
+class LithodaskError(Exception):
+    """The root of every expected failure."""
+
+    exit_status = 1
+
+
+class ConfigError(LithodaskError):
+    """Bad usage or config; nothing was touched."""
+
+    exit_status = 2
+
+
+class StoreBusyError(LithodaskError):
+    """Another run holds the store."""
+
+    exit_status = 4
+
+
+class InputError(LithodaskError):
+    """One input cannot be used; the rest of the batch goes on."""
+
+
+class DamagedFileError(LithodaskError):
+    """A file of the store no longer reads as it was written."""
+
+
+class MissingExtraError(LithodaskError):
+    """An optional dependency is not installed."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands for the result of one item of a batch that raised."""
+
+    reason: str
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f'this needs {module}: in the lithodask checkout, run pip install ".[{extra}]"'
+        ) from error
+
+
+def explain(error: BaseException) -> str:
+    """One line for a user; an unexpected error keeps its type."""
+    return str(error) if isinstance(error, LithodaskError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""Folds, scores, and the searches that run on a cluster."""

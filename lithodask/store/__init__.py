@@ -1,0 +1,1 @@
+"""What lithodask keeps: layout, atomic writes, indexes and the lock."""

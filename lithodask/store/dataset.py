@@ -1,0 +1,148 @@
+"""A Parquet dataset with one folder per field and one file per well.
+
+Each file carries its own record in its footer, so a file and what is known of it change in one
+atomic write. The index under `state/` only saves reading the footers of unchanged files.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Protocol, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lithodask.errors import DamagedFileError
+from lithodask.store.files import Folder, safe_name
+
+WellKey = tuple[str, str]
+"""A field's name and a well's."""
+
+_RECORD = b"lithodask"
+_OWN_NAME = re.compile(r"\w+/f-[\w-]*-[0-9a-f]{10}/w-[\w-]*-[0-9a-f]{10}\.parquet")
+
+
+class Described(Protocol):
+    """A frozen dataclass of JSON values that names its well."""
+
+    @property
+    def field(self) -> str: ...
+    @property
+    def well(self) -> str: ...
+
+
+Record = TypeVar("Record", bound=Described)
+
+
+@dataclass(frozen=True)
+class Entry(Generic[Record]):
+    record: Record
+    stamp: str
+    damaged: bool = False
+    """The file is unreadable or gone; `record` says what it held."""
+
+    @property
+    def key(self) -> WellKey:
+        return self.record.field, self.record.well
+
+
+@dataclass
+class Listing(Generic[Record]):
+    entries: dict[WellKey, Entry[Record]]
+    unreadable: list[str]
+    """Damaged files that the index never knew."""
+
+
+def parquet_bytes(table: pa.Table) -> memoryview:
+    sink = pa.BufferOutputStream()
+    # Dictionaries cost time and save nothing on measured values.
+    repeated = [
+        path
+        for column in table.schema
+        if not pa.types.is_floating(column.type)
+        for path in (column.name, *(f"{column.name}.key_value.{end}" for end in ("key", "value")))
+    ]
+    pq.write_table(
+        table, sink, compression="zstd", use_dictionary=repeated, write_page_checksum=True
+    )
+    return memoryview(sink.getvalue())
+
+
+def read_parquet(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    data = folder.read(name)
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        return file.read(columns, use_threads=False)
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise DamagedFileError(f"{name} is damaged: {error}") from error
+
+
+@dataclass(frozen=True)
+class Dataset(Generic[Record]):
+    folder: Folder
+    name: str
+    record_type: type[Record]
+
+    def file(self, key: WellKey) -> str:
+        # The prefixes keep names from starting with `_` or `.`, which readers skip.
+        return f"{self.name}/f-{safe_name(key[0])}/w-{safe_name(key[1])}.parquet"
+
+    def write(self, table: pa.Table, record: Record) -> Entry[Record]:
+        name = self.file((record.field, record.well))
+        described = table.replace_schema_metadata({_RECORD: json.dumps(vars(record))})
+        self.folder.write(name, parquet_bytes(described))
+        return Entry(record, self.folder.stamp(name))
+
+    def read(self, key: WellKey, columns: Sequence[str] | None = None) -> pa.Table:
+        return read_parquet(self.folder, self.file(key), columns)
+
+    def remove(self, key: WellKey) -> None:
+        self.folder.remove(self.file(key))
+
+    def scan(self) -> Listing[Record]:
+        """What the dataset holds. Files changed since `save_index` are read and checked whole."""
+        known = self._load_index()
+        listing: Listing[Record] = Listing({}, [])
+        present = self.folder.stamps(self.name)
+        for name in filter(_OWN_NAME.fullmatch, sorted(present.keys() | known.keys())):
+            entry = known.get(name)
+            if entry is None or entry.damaged or entry.stamp != present.get(name):
+                try:
+                    entry = Entry(self._read_record(name), present[name])
+                except (DamagedFileError, FileNotFoundError):
+                    if entry is None:
+                        listing.unreadable.append(name)
+                        continue
+                    entry = replace(entry, damaged=True)
+            listing.entries[entry.key] = entry
+        return listing
+
+    def save_index(self, entries: Iterable[Entry[Record]]) -> None:
+        """Write the index if it differs. Call it before `remove`, or the file counts as lost."""
+        index = {self.file(e.key): [vars(e.record), e.stamp, e.damaged] for e in entries}
+        if index != self.folder.read_cache(self._index):
+            self.folder.write_json(self._index, index)
+
+    @property
+    def _index(self) -> str:
+        return f"state/{self.name}.json"
+
+    def _load_index(self) -> dict[str, Entry[Record]]:
+        try:
+            return {
+                name: Entry(self.record_type(**record), stamp, damaged)
+                for name, (record, stamp, damaged) in self.folder.read_cache(self._index).items()
+            }
+        except (TypeError, ValueError):
+            return {}
+
+    def _read_record(self, name: str) -> Record:
+        metadata = read_parquet(self.folder, name).schema.metadata or {}
+        try:
+            record = self.record_type(**json.loads(metadata[_RECORD]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise DamagedFileError(f"{name} has lost its record") from error
+        if self.file((record.field, record.well)) != name:
+            raise DamagedFileError(f"{name} holds another well")
+        return record

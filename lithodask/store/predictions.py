@@ -1,0 +1,47 @@
+"""The `predictions/` dataset: its columns and what is recorded of each well."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+PREDICTION_SCHEMA = pa.schema(
+    [
+        ("field", pa.string()),
+        ("well", pa.string()),
+        ("depth", pa.float64()),
+        ("base", pa.float64()),
+        ("label", pa.string()),
+        ("lithology", pa.string()),
+        ("group", pa.string()),
+        ("confidence", pa.float32()),
+        ("reason", pa.string()),
+        ("answers", pa.map_(pa.string(), pa.string())),
+        ("probabilities", pa.map_(pa.string(), pa.float32())),
+        ("lof", pa.float32()),
+        ("outlier", pa.bool_()),
+        ("outside_training", pa.bool_()),
+        ("model_id", pa.string()),
+        ("in_training", pa.bool_()),
+        ("held_out", pa.string()),
+        ("held_out_confidence", pa.float32()),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class PredictionRecord:
+    field: str
+    well: str
+    made_from: str
+    """A digest of the well's content and the model; the file is stale when it differs."""
+    model_field: str
+    model_id: str
+    rows: int
+    predicted: int
+    """Samples with a lithology."""
+    outliers: int
+    mean_confidence: float | None
+    missing_curves: list[str]
+    """The model's curves that the well has no reading of."""
+    outside_training: bool
+    in_training: bool

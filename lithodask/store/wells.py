@@ -1,0 +1,46 @@
+"""The `wells/` dataset: its columns and what is recorded of each well."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+
+def well_schema(curves: Sequence[str]) -> pa.Schema:
+    """Rows are sorted by depth, which is in metres, distinct and never null."""
+    return pa.schema(
+        [
+            ("field", pa.string()),
+            ("well", pa.string()),
+            ("label", pa.string()),
+            ("depth", pa.float64()),
+            ("base", pa.float64()),
+            *((curve, pa.float32()) for curve in curves),
+            ("padding", pa.bool_()),
+            ("formation", pa.string()),
+            ("well_x", pa.float64()),
+            ("well_y", pa.float64()),
+        ]
+    )
+
+
+@dataclass(frozen=True)
+class WellRecord:
+    field: str
+    well: str
+    rows: int
+    labels: dict[str, int]
+    """Samples by label, as spelled in the well."""
+    formations: list[str]
+    readings: dict[str, int]
+    """Non-null samples by curve; a curve with none is left out."""
+    digests: dict[str, str]
+    """Of each column but `field` and `well`; a column that is all null is left out."""
+    depth_unit: str
+    """The source's own, for exports."""
+    metres_per_unit: float
+    identifiers: dict[str, str]
+    """`uwi` and `api`, where known."""
+    origin: dict[str, Any]
+    """Ingest's account of what the well was made from."""
