@@ -1,0 +1,1 @@
+"""Named columns become a well: curves, units, depth, identity, labels and splicing."""

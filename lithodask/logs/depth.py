@@ -1,0 +1,54 @@
+"""Depths: in metres, rising and distinct."""
+
+import numpy as np
+import pyarrow as pa
+
+from lithodask.logs.cells import null_codes
+from lithodask.logs.table import Notes
+
+_BESIDE = 10
+"""A depth of -999.25 is a depth if another lies within this many of the file's units."""
+
+
+def to_metres(depth: np.ndarray, metres_per_unit: float) -> np.ndarray:
+    # Rounding makes 1500.5 ft the very number that 457.3524 m is.
+    return depth if metres_per_unit == 1 else np.round(depth * metres_per_unit, 9)
+
+
+def missing_depths(depth: np.ndarray, declared: list[float]) -> np.ndarray:
+    """Where a null code stands in place of a depth, far from every true one."""
+    coded = null_codes(depth, declared)
+    coded &= (depth < 0) | (depth > 1e29) | (np.isin(depth, declared) & (depth != 0))
+    for code in np.unique(depth[coded]):
+        if (np.abs(depth[~coded] - code) <= _BESIDE).any():
+            coded &= depth != code
+    return coded | np.isnan(depth)
+
+
+def is_present(column: pa.ChunkedArray) -> np.ndarray:
+    return ~column.is_null(nan_is_null=True).to_numpy()
+
+
+def settle(samples: pa.Table, notes: Notes) -> pa.Table:
+    """Sort by depth. Of rows at one depth, each column takes the first value in the file."""
+    depth = samples["depth"].to_numpy()
+    steps = np.diff(depth)
+    if (steps > 0).all():
+        return samples
+    if (steps < 0).any():
+        notes.add("logged upwards; sorted" if (steps <= 0).all() else "rows sorted by depth")
+    order = np.argsort(depth, kind="stable")
+    samples = samples.take(order)
+    starts = np.flatnonzero(np.diff(depth[order], prepend=-np.inf) > 0)
+    repeats = len(depth) - len(starts)
+    if not repeats:
+        return samples
+    # So many repeats suggest that the rows are those of several wells.
+    many = repeats > max(10, len(depth) // 4)
+    notes.count("rows at a repeated depth merged, the first reading kept", repeats, warn=many)
+    settled = {}
+    for name in samples.column_names:
+        rows = np.where(is_present(samples[name]), np.arange(len(depth)), len(depth))
+        first = np.minimum.reduceat(rows, starts)
+        settled[name] = samples[name].take(np.where(first < len(depth), first, starts))
+    return pa.table(settled)

@@ -1,0 +1,50 @@
+"""All the settings that decide how one file is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lithodask.config.inputs import Source
+from lithodask.logs.catalogue import Catalogue, built_in
+from lithodask.logs.names import name_key
+
+Kind = Literal["inputs", "labels", "tops"]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a field's job takes from its wells."""
+
+    curves: tuple[str, ...]
+    coordinates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rules:
+    source: Source
+    general: Needs
+    by_field: Mapping[str, Needs] = field(default_factory=dict)
+    catalogue: Catalogue = field(default_factory=built_in)
+    kind: Kind = "inputs"
+    block_bytes: int = 16 << 20
+    block_rows: int = 400_000
+    """A table of more than two blocks, of text or of Parquet rows, is read a block at a time."""
+
+    def needs(self, field: str) -> Needs:
+        return self.by_field.get(field, self.general)
+
+    @property
+    def stored(self) -> Needs:
+        """What any field needs."""
+        every = [self.general, *self.by_field.values()]
+        return Needs(
+            tuple(dict.fromkeys(curve for needs in every for curve in needs.curves)),
+            tuple(dict.fromkeys(name for needs in every for name in needs.coordinates)),
+        )
+
+    def given_name(self, role: str) -> str | None:
+        """The column that the user named for a role or a curve."""
+        if role == "label" and (label := getattr(self.source, "label", None)):
+            return label
+        named = self.source.columns.items()
+        return next((name for key, name in named if name_key(key) == name_key(role)), None)

@@ -1,0 +1,1 @@
+"""Files become named columns, one module per format."""

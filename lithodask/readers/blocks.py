@@ -1,0 +1,150 @@
+"""A block of rows becomes columns of text. A row of the wrong length is refused, never shifted."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from lithodask.errors import InputError
+
+SPACES = " "
+"""As a separator: any run of spaces and tabs."""
+_COMMENT = re.compile(rb"^[ \t]*#.*", re.M)
+
+
+@dataclass(frozen=True)
+class Block:
+    text: bytes
+    lines_before: Callable[[], int]
+    """Counted only for a message."""
+
+    def place(self, line: int) -> str:
+        return f"line {self.lines_before() + line + 1}"
+
+    def without_comments(self) -> "Block":
+        text = _COMMENT.sub(b"", self.text) if b"#" in self.text else self.text
+        return Block(text, self.lines_before)
+
+
+@dataclass(frozen=True)
+class Columns:
+    cells: Callable[[int], pa.Array]
+    place: Callable[[int], str]
+
+
+def _wrong_length(place: str, found: int, width: int) -> InputError:
+    return InputError(f"{place} has {found} values where the header names {width} columns")
+
+
+def split_on_spaces(block: Block, width: int, wrapped: bool = False) -> Columns:
+    """Arrow's CSV reader cannot merge runs of spaces, so the cells are found in place."""
+    text = np.frombuffer(block.text, np.uint8)
+    filled = np.zeros(len(text) + 2, bool)
+    np.greater(text, ord(" "), out=filled[1:-1])
+    newlines = np.flatnonzero(text == ord("\n"))
+    has_quotes = b'"' in block.text
+    if has_quotes:
+        for quoted in re.finditer(rb'(?<!\S)"[^"\n]*"(?!\S)', block.text):
+            filled[quoted.start() + 1 : quoted.end() + 1] = True
+    edges = np.flatnonzero(filled[1:] != filled[:-1])
+    # How many cells come before each line, and last of all how many there are.
+    before = np.concatenate(
+        [[0], np.searchsorted(edges, newlines, "right") // 2, [len(edges) // 2]]
+    )
+    counts = np.diff(before)
+    if wrapped:
+        wrong = before[:-1] % width + counts > width
+        if wrong.any() or before[-1] % width:
+            line = wrong.argmax() if wrong.any() else np.flatnonzero(counts)[-1]
+            raise InputError(
+                f"{block.place(int(line))}: the wrapped rows do not each have {width} values"
+            )
+    elif (wrong := (counts != width) & (counts != 0)).any():
+        line = wrong.argmax()
+        raise _wrong_length(block.place(int(line)), counts[line], width)
+    # The edges are the offsets of an Arrow array in which cells and gaps alternate.
+    buffers = [None, pa.py_buffer(edges if len(edges) else bytes(8)), pa.py_buffer(block.text)]
+    cells_and_gaps = pa.Array.from_buffers(pa.large_string(), max(len(edges) - 1, 0), buffers)
+
+    def cells(position: int) -> pa.Array:
+        found = cells_and_gaps.take(np.arange(2 * position, len(edges), 2 * width))
+        return pc.utf8_trim(found, '"') if has_quotes else found
+
+    def place(row: int) -> str:
+        return block.place(int(np.searchsorted(before, row * width, "right")) - 1)
+
+    return Columns(cells, place)
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+(?: [(\[]\S*[)\]])?', line)]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def split_block(block: Block, separator: str, width: int) -> Columns:
+    if separator == SPACES:
+        return split_on_spaces(block.without_comments(), width)
+    table = _split_regular(block.text, separator, width)
+    if table is None:
+        rows = [row for _, row in _irregular_rows(block, separator, width)]
+        columns = [pa.array([row[at] for row in rows], pa.string()) for at in range(width)]
+        table = pa.table(columns, names=list(map(str, range(width))))
+
+    def place(row: int) -> str:
+        line, _ = next(itertools.islice(_irregular_rows(block, separator, width), row, None))
+        return block.place(line)
+
+    return Columns(lambda position: table.column(position).combine_chunks(), place)
+
+
+def _split_regular(text: bytes, separator: str, width: int) -> pa.Table | None:
+    """None unless each line is a whole row with plain quoting."""
+    has_quotes = b'"' in text
+    if has_quotes and (f'{separator} "'.encode() in text or text.count(b'"') % 2):
+        return None
+    names = list(map(str, range(width)))
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _irregular_rows(block: Block, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line, past comments, spare separators and a closing remark."""
+    lines = io.TextIOWrapper(io.BytesIO(block.text), "utf-8", newline="\n")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    remark, line = None, 0
+    try:
+        for row in reader:
+            start, line = line, reader.line_num
+            if row and line - start > 1 and row[-1].count(separator) >= width - 1:
+                raise InputError(f"{block.place(start)}: a quotation mark is never closed")
+            if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
+                if remark:
+                    raise remark
+                yield start, row
+            elif "".join(row).strip() and not row[0].lstrip().startswith("#"):
+                fault = _wrong_length(block.place(start), len(row), width)
+                if len(row) > 1 or re.fullmatch(r"[\d\s.,+-]+", row[0]):
+                    raise fault
+                remark = remark or fault
+    except csv.Error as error:
+        raise InputError(f"{block.place(line)}: a quotation mark is never closed") from error

@@ -1,0 +1,100 @@
+"""CSV, TSV and other tables in text."""
+
+import csv
+import re
+from dataclasses import dataclass
+
+from lithodask.errors import InputError
+from lithodask.logs.cells import decimal_marks
+from lithodask.logs.rules import Rules
+from lithodask.logs.table import RawTable
+from lithodask.readers.blocks import SPACES, Block, split_block, split_line
+from lithodask.readers.header import HEAD_ROWS, find_header, read_header
+
+_SEPARATORS = ["\t", ";", "|", ",", SPACES]
+HEAD_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the start of a file says about all of its rows."""
+
+    separator: str
+    headings: list[str]
+    units: list[str]
+    decimal: str
+    header_lines: int
+
+
+def sniff_separator(header_line: str) -> str:
+    """From the header alone, which has no decimal commas to mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = _SEPARATORS
+    # The sniffer takes the space before a quoted name for the separator.
+    unquoted = re.sub(r'"[^"]*"', "x", header_line[:10_000]).strip(" ")
+    try:
+        return sniffer.sniff(unquoted, "".join(_SEPARATORS)).delimiter
+    except csv.Error:
+        return ","
+
+
+def _loose_cells(line: str) -> list[str]:
+    """Enough to know the header by, before the separator is known."""
+    cells = re.split(r"[\t;|,]", line.replace('"', ""))
+    return cells if len(cells) > 1 else [line, *split_line(line, SPACES)]
+
+
+def _head_lines(text: bytes) -> list[tuple[int, str]]:
+    """The first rows, each with the number of lines up to its end; a cell may hold line breaks."""
+    lines = text[:HEAD_BYTES].decode(errors="ignore").split("\n")[: 2 * HEAD_ROWS]
+    rows: list[tuple[int, str]] = []
+    number = 0
+    while number < len(lines) and len(rows) < HEAD_ROWS:
+        row = lines[number]
+        number += 1
+        while number < len(lines) and row.count('"') % 2 and re.search(r'(^|[\t;|,])"[^"]*$', row):
+            row += " " + lines[number]
+            number += 1
+        rows.append((number, row[: csv.field_size_limit()]))
+    return rows
+
+
+def sniff(text: bytes, rules: Rules) -> Dialect:
+    ends, lines = zip(*_head_lines(text), strict=True)
+    # Rows of numbers cannot be the header, and a wide table has very many cells.
+    worded = [_loose_cells(line) if re.search(r"[^\W\d_]{2}", line) else [] for line in lines]
+    at = find_header(worded if any(worded) else [_loose_cells(lines[0])], rules)
+    separator = sniff_separator(lines[at])
+    rows = [
+        split_line(line.lstrip("# ") if separator == SPACES else line, separator) for line in lines
+    ]
+    header = read_header(rows, at)
+    width = len(header.headings)
+    if separator == SPACES and any(header.units) and not all(header.units):
+        raise InputError(f"line {ends[at] + 1} has fewer units than there are columns")
+    # A separator at the end of the header makes no column.
+    while width > 1 and not any("".join(row[width - 1 : width]).strip() for row in rows[at:]):
+        if all(len(row) >= width for row in rows[at:-1] if any(row)):
+            break
+        width -= 1
+    marks = decimal_marks(cell for row in rows[header.first_data_row :] for cell in row[:200])
+    header_lines = ends[header.first_data_row - 1]
+    return Dialect(separator, header.headings[:width], header.units[:width], marks, header_lines)
+
+
+def skip_lines(text: bytes, count: int) -> bytes:
+    parts = text.split(b"\n", count)
+    return parts[count] if len(parts) > count else b""
+
+
+def block_table(block: Block, dialect: Dialect) -> RawTable:
+    columns = split_block(block, dialect.separator, len(dialect.headings))
+    return RawTable(
+        dialect.headings, dialect.units, columns.cells, columns.place, decimal=dialect.decimal
+    )
+
+
+def read_delimited(text: bytes, rules: Rules) -> list[RawTable]:
+    dialect = sniff(text, rules)
+    block = Block(skip_lines(text, dialect.header_lines), lambda: dialect.header_lines)
+    return [block_table(block, dialect)]

@@ -1,0 +1,72 @@
+"""DLIS, through the optional dlisio: the scalar channels of each frame."""
+
+import functools
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+
+from lithodask.errors import InputError, import_extra
+from lithodask.logs.cells import cell_text
+from lithodask.logs.names import name_key
+from lithodask.logs.table import NoLogsError, RawTable
+
+
+def read_dlis(file: IO[bytes]) -> Iterator[RawTable | NoLogsError]:
+    dlisio = import_extra("dlisio", "dlis")
+    dlisio.common.set_encodings(["cp1252"])
+    # dlisio opens only local paths.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "copy.dlis")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        try:
+            with dlisio.dlis.load(str(path)) as logical_files:
+                for logical in logical_files:
+                    items = _items(logical)
+                    for frame in logical.frames:
+                        yield _table(frame, items)
+        except (RuntimeError, EOFError) as error:
+            reason = " ".join(str(error).replace(str(path), "the file").split())[:200]
+            raise InputError(f"it cannot be read as DLIS: {reason}") from error
+
+
+def _items(logical: Any) -> dict[str, str]:
+    items = {
+        name_key(cell_text(parameter.name)): cell_text(np.ravel(parameter.values).tolist()[0])
+        for parameter in logical.parameters
+        if np.size(parameter.values) == 1
+    }
+    for origin in logical.origins[:1]:
+        stated = {"well": origin.well_name, "field": origin.field_name, "uwi": origin.well_id}
+        items |= {role: cell_text(value) for role, value in stated.items() if cell_text(value)}
+    return items
+
+
+def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
+    part = f"frame {frame.name}"
+    index = frame.index_type or "frame number"
+    if "DEPTH" not in index.upper():
+        return NoLogsError(f"{part}: it is indexed by {index.lower()}, not by depth")
+    scalar = [at for at, channel in enumerate(frame.channels) if list(channel.dimension) == [1]]
+    curves = functools.cache(lambda: frame.curves(strict=False))
+
+    def cells(position: int) -> pa.Array:
+        values = curves()[curves().dtype.names[scalar[position] + 1]]  # after the frame number
+        found = pa.array(np.ascontiguousarray(values))
+        # By way of text, single precision's 1500.1 does not become 1500.0999755859375.
+        return found.cast(pa.string()) if position == 0 else found
+
+    channels = [frame.channels[at] for at in scalar]
+    return RawTable(
+        [cell_text(channel.name) for channel in channels],
+        [cell_text(channel.units) for channel in channels],
+        cells,
+        part=part,
+        items=items,
+        indexed=True,
+    )

@@ -1,0 +1,120 @@
+"""A file of any format becomes runs of wells."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import IO
+
+from lithodask.errors import InputError
+from lithodask.logs.extract import extract
+from lithodask.logs.layout import lay_out
+from lithodask.logs.names import listed, tidy
+from lithodask.logs.rules import Rules
+from lithodask.logs.runs import LeftOut, Run, make_runs, names_wells
+from lithodask.logs.table import NoLogsError, Notes, RawTable
+from lithodask.readers.delimited import read_delimited
+from lithodask.readers.dlis import read_dlis
+from lithodask.readers.formats import format_of, start_and_size
+from lithodask.readers.las import read_las
+from lithodask.readers.parquet import open_parquet, parquet_table
+from lithodask.readers.text import decode
+from lithodask.readers.workbook import read_workbook
+
+MOST_BYTES = {"las": 1 << 30, "text": 1 << 30, "workbook": 1 << 29, "dlis": 1 << 32}
+"""For a file that one worker reads whole."""
+_LAS_START = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]*~[VvWw]")
+
+
+@dataclass
+class Contents:
+    runs: list[Run] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
+    headings: list[str] = field(default_factory=list)
+
+
+def looks_like_las(text: bytes) -> bool:
+    return bool(_LAS_START.match(text[:10_000]))
+
+
+def well_named_after(path: str) -> str:
+    return tidy(PurePosixPath(path).stem.encode(errors="replace").decode())
+
+
+def read_tables(
+    file: IO[bytes], path: str, rules: Rules
+) -> tuple[str, Iterable[RawTable | NoLogsError]]:
+    """The file's format, and each of its sheets, sections or frames."""
+    start, size = start_and_size(file)
+    if not size:
+        raise InputError("it is empty")
+    kind = format_of(path, start)
+    if size > MOST_BYTES.get(kind, size):
+        raise InputError(f"it has {size >> 20:,} MB; the limit is {MOST_BYTES[kind] >> 20:,} MB")
+    if start.startswith((b"LASF", b"\x1f\x8b")):
+        what = "a lidar point cloud" if start.startswith(b"LASF") else "compressed; unpack it"
+        raise InputError(f"it is {what}")
+    if kind == "parquet":
+        return kind, [parquet_table(open_parquet(file))]
+    if kind == "dlis":
+        return kind, read_dlis(file)
+    if kind == "workbook":
+        return kind, read_workbook(file.read(), rules)
+    text = decode(file.read(), rules.source.encoding)
+    if kind == "las" or looks_like_las(text):
+        return "las", read_las(text)
+    return kind, read_delimited(text, rules)
+
+
+def read_file(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = False) -> Contents:
+    """`one_of_several` says that other sheets of this workbook are inputs too."""
+    kind, tables = read_tables(file, path, rules)
+    contents = Contents()
+    passed_over, nameless = [], []
+    for table in tables:
+        if isinstance(table, NoLogsError):
+            passed_over.append(str(table))
+            continue
+        contents.headings += table.headings
+        is_sheet = kind == "workbook"
+        by_sheet = is_sheet and rules.source.well_from == "sheet"
+        where = f"{table.part}: " if table.part else ""
+        try:
+            name = tidy(table.part) if by_sheet else well_named_after(path)
+            if not _add_table(table, name, rules, contents) and is_sheet:
+                nameless.append(table.part)
+        except NoLogsError as error:
+            passed_over.append(f"{where}{error}")
+        except InputError as error:
+            raise InputError(f"{where}{error}") from error
+    if nameless and len(nameless) + one_of_several > 1 and not rules.source.well_from:
+        raise InputError(
+            f"several sheets have no well column ({listed(nameless)}); set `well_from: sheet` if"
+            " each is a well, or `well_from: file` if they are runs of one"
+        )
+    if not contents.runs and not contents.left_out:
+        raise InputError("; ".join(passed_over[:4]) or "it holds no table of logs")
+    for reason in passed_over:
+        contents.notes.add(f"passed over {reason}")
+    return contents
+
+
+def _add_table(table: RawTable, name: str, rules: Rules, contents: Contents) -> bool:
+    """Whether the table names its own wells."""
+    notes = Notes()
+    layout = lay_out(table, rules, notes)
+    rows = extract(table, layout, rules, notes)
+    if not len(rows.table):
+        raise NoLogsError("it has no data rows")
+    results = list(make_runs(rows, layout, rules, name, notes))
+    has_names = names_wells(layout, rules)
+    for result in results:
+        if isinstance(result, Run):
+            contents.runs.append(result)
+        elif has_names:
+            contents.left_out.append(result)
+        else:
+            raise result.error
+    contents.notes.merge(notes)
+    return has_names

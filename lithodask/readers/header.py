@@ -1,0 +1,59 @@
+"""Finding a table's header among title rows, and the row of units below it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lithodask.logs.cells import is_number
+from lithodask.logs.layout import no_depth_message, role_names
+from lithodask.logs.names import listed, name_key, tidy
+from lithodask.logs.rules import Rules
+from lithodask.logs.table import NoLogsError
+
+HEAD_ROWS = 200
+"""The header must be among a table's first rows."""
+
+
+@dataclass(frozen=True)
+class Header:
+    headings: list[str]
+    units: list[str]
+    first_data_row: int
+
+
+def find_header(rows: Sequence[Sequence[str]], rules: Rules) -> int:
+    """Of the rows that name a depth, the first with the most known names."""
+    depth_names = set(role_names("depth", rules))
+    scores = {}
+    for number, row in enumerate(rows):
+        cells = [tidy(cell) for cell in row if any(map(str.isalpha, cell)) and len(cell) < 200]
+        keys = {name_key(rules.catalogue.split_heading(cell)[0]) for cell in cells}
+        keys |= set(map(name_key, cells))
+        if keys & depth_names:
+            scores[number] = (len(keys & rules.catalogue.known_names), len(cells))
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    widest = max(
+        ([tidy(cell)[:40] for cell in row if cell.strip()] for row in rows), key=len, default=[]
+    )
+    if not widest:
+        raise NoLogsError("it is empty")
+    if any(name_key(cell.split("(")[0]) in rules.catalogue.columns["time"] for cell in widest):
+        raise NoLogsError("it is indexed by time: it has " + no_depth_message(rules, ""))
+    raise NoLogsError(no_depth_message(rules, f" among {listed(widest, 20)}"))
+
+
+def read_header(rows: Sequence[Sequence[str]], at: int) -> Header:
+    headings = [tidy(cell) for cell in rows[at]]
+    units = [""] * len(headings)
+    first = at + 1
+    for number in range(at + 1, min(at + 4, len(rows))):
+        row = [tidy(cell) for cell in rows[number]]
+        if any(map(is_number, row)) or any(row[len(headings) :]):
+            break
+        # Neither an empty row nor a rule of dashes holds units.
+        if any(cell.strip("-=_# ") for cell in row):
+            if any(units) or (len(row) < len(headings) and len(row) == 1):
+                break
+            units = [cell.lstrip("# ") for cell in row[: len(headings)]] + units[len(row) :]
+        first = number + 1
+    return Header(headings, units, first)

@@ -1,0 +1,82 @@
+"""A table of many wells that is too large to read whole is read in independent blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from fsspec.utils import read_block
+
+from lithodask.logs.layout import Layout, lay_out
+from lithodask.logs.rules import Rules
+from lithodask.logs.runs import names_wells
+from lithodask.logs.table import Notes, RawTable
+from lithodask.readers.blocks import Block
+from lithodask.readers.delimited import HEAD_BYTES, Dialect, block_table, skip_lines, sniff
+from lithodask.readers.files import looks_like_las
+from lithodask.readers.formats import format_of, start_and_size
+from lithodask.readers.parquet import names_at, open_parquet, parquet_table
+from lithodask.readers.text import decode
+
+
+@dataclass(frozen=True)
+class LargeTable:
+    layout: Layout
+    notes: Notes
+    dialect: Dialect | None
+    """None for Parquet, whose blocks are its row groups."""
+    blocks: int
+    rows: int
+    """An estimate, for text."""
+
+
+def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
+    """None for a file that is read whole."""
+    start, size = start_and_size(file)
+    kind, dialect = format_of(path, start), None
+    if kind == "parquet" and size:
+        parquet = open_parquet(file)
+        table, blocks, rows = (
+            parquet_table(parquet),
+            parquet.num_row_groups,
+            parquet.metadata.num_rows,
+        )
+        if rows <= 2 * rules.block_rows:
+            return None
+    elif kind == "text" and size > 2 * rules.block_bytes:
+        head = file.read(HEAD_BYTES).rpartition(b"\n")[0]
+        if not head or b"\0" in head:  # UTF-16 cannot be cut at a newline's byte
+            return None
+        text = decode(head, rules.source.encoding)
+        if looks_like_las(text):
+            return None
+        dialect = sniff(text, rules)
+        table = block_table(Block(b"", int), dialect)
+        blocks, rows = -(-size // rules.block_bytes), size * (head.count(b"\n") + 1) // len(head)
+    else:
+        return None
+    notes = Notes()
+    layout = lay_out(table, rules, notes)
+    return LargeTable(layout, notes, dialect, blocks, rows) if names_wells(layout, rules) else None
+
+
+def read_block_tables(
+    file: IO[bytes], large: LargeTable, number: int, rules: Rules
+) -> Iterator[RawTable]:
+    if large.dialect is None:
+        parquet = open_parquet(file)
+        before = sum(parquet.metadata.row_group(group).num_rows for group in range(number))
+        names = names_at(parquet, [column.position for column in large.layout.used])
+        for batch in parquet.iter_batches(rules.block_rows, [number], names, use_threads=False):
+            yield parquet_table(parquet, batch, before)
+            before += len(batch)
+        return
+    offset = number * rules.block_bytes
+    text = decode(read_block(file, offset, rules.block_bytes, b"\n"), rules.source.encoding)
+    header_lines = 0 if number else large.dialect.header_lines
+
+    def lines_before() -> int:
+        file.seek(0)
+        earlier = sum(file.read(rules.block_bytes).count(b"\n") for _ in range(number))
+        return earlier + 1 if number else header_lines  # a block starts after its first newline
+
+    yield block_table(Block(skip_lines(text, header_lines), lines_before), large.dialect)

@@ -1,0 +1,173 @@
+"""LAS 1.2, 2.0 and 3.0: sections and header lines."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lasio.reader import read_header_line
+
+from lithodask.errors import InputError
+from lithodask.logs.catalogue import built_in
+from lithodask.logs.layout import IDENTITY
+from lithodask.logs.names import name_key, tidy
+from lithodask.logs.table import RawTable
+from lithodask.readers.blocks import Block
+from lithodask.readers.las_data import split_data
+
+_LONGEST_LINE = 1000
+"""The rest of a header line is description; lasio's patterns are slow on very long lines."""
+_BEFORE_THE_COLON = ("strt", "stop", "step", "null")
+
+
+@dataclass(frozen=True)
+class _Section:
+    title: str
+    body: Block
+
+
+@dataclass(frozen=True)
+class _Item:
+    name: str
+    unit: str
+    value: str
+    descr: str
+
+
+@dataclass
+class _Header:
+    version: dict[str, str] = field(default_factory=dict)
+    well: dict[str, str] = field(default_factory=dict)
+    parameters: dict[str, str] = field(default_factory=dict)
+    index_unit: str = ""
+
+
+def _sections(text: bytes) -> Iterator[_Section]:
+    titles = []
+    at = text.find(b"~")
+    while at >= 0:
+        start = text.rfind(b"\n", 0, at) + 1
+        end = text.find(b"\n", at) % (len(text) + 1)
+        if not text[start:at].strip():
+            titles.append((start, end))
+        at = text.find(b"~", end)
+    stops = [start for start, _ in titles[1:]] + [len(text)]
+    for (start, end), stop in zip(titles, stops, strict=False):
+        lines_before = functools.partial(text.count, b"\n", 0, end)
+        yield _Section(
+            tidy(text[start:end].decode())[1:].strip(), Block(text[end:stop], lines_before)
+        )
+
+
+def _items(section: _Section, kind: str = "") -> list[_Item]:
+    items = []
+    for line in section.body.text.decode().split("\n"):
+        line = tidy(line)[:_LONGEST_LINE]
+        # A stray line of prose has neither a mnemonic before a period nor a colon after one.
+        is_item = re.match(r"[^\s.:]*\s*\.|[^:]*\..*:" if kind == "Curves" else r".*[.:]", line)
+        is_item = is_item or re.match(r"\S+\s*:", line)
+        if is_item and not line.startswith("#"):
+            items.append(_Item(**read_header_line(line, section_name=kind)))
+    return items
+
+
+def _well_value(item: _Item, old_version: bool) -> str:
+    """LAS 1.2 puts the value after the colon and 2.0 before it; files mix the two up."""
+    key = name_key(item.name)
+    usual = built_in().columns
+    captions = next((usual[role] for role in IDENTITY if key in usual[role]), ())
+    # With no space after the period, a name or number lands in the unit.
+    is_text = bool(captions) or key == "null"
+    before = f"{item.unit} {item.value}".strip() if is_text else item.value
+    if key in _BEFORE_THE_COLON or name_key(item.descr) in captions:
+        return before
+    caption, _, rest = f"{before}:{item.descr}".partition(":")
+    if name_key(caption) in captions:
+        return rest.strip()
+    if old_version and item.descr and not re.search(r"\d", caption):
+        return rest.strip()
+    return before
+
+
+def _kind(section: _Section) -> str:
+    """What a section holds: V, W, P, C or A as in LAS 2.0, or `data` for LAS 3.0's other tables."""
+    name = re.split(r"[\s|]", section.title.upper())[0]
+    if "_DEFINITION" in name:
+        return "C"
+    if "_DATA" in name:
+        return "A" if name.startswith(("LOG_", "ASCII")) else "data"
+    if "_PARAMETER" in name:
+        return "P" if name.startswith("LOG_") else ""
+    if name.startswith("C") and not (len(name) == 1 or name.startswith("CU")):
+        return ""
+    return "" if name.startswith("A") and not "ASCII".startswith(name[:5]) else name[:1]
+
+
+def read_las(text: bytes) -> list[RawTable]:
+    """One table for each log section; a file with none gives its other data sections."""
+    header = _Header()
+    definitions: dict[str, _Section] = {}
+    latest = None
+    found: dict[str, list[tuple[_Section, _Section | None, _Header]]] = {"A": [], "data": []}
+    sections = list(_sections(text))
+    if not sections:
+        raise InputError("it is not a LAS file: no line starts a section with ~")
+    for section in sections:
+        kind = _kind(section)
+        if kind == "V":
+            header = _Header() if header.version else header  # files joined end to end
+            for item in _items(section):
+                header.version[name_key(item.name)] = (item.value or item.unit).upper()
+        elif kind == "W":
+            _read_well(section, header)
+        elif kind == "P":
+            for item in _items(section, "Parameter"):
+                header.parameters.setdefault(name_key(item.name), item.value)
+        elif kind == "C":
+            name = name_key(section.title.split()[0])
+            definitions[name] = section
+            latest = section if "definition" not in name or name.startswith("log") else latest
+        elif kind in found:
+            own, _, named = section.title.partition("|")
+            wanted = name_key(named) or name_key(own).replace("data", "definition")
+            found[kind].append((section, definitions.get(wanted, latest), header))
+    chosen = found["A"] or found["data"]
+    if not chosen:
+        raise InputError("it has no data section (~A)")
+    return [
+        _table(*parts, f"section {number}" if len(chosen) > 1 else "")
+        for number, parts in enumerate(chosen, start=1)
+    ]
+
+
+def _read_well(section: _Section, header: _Header) -> None:
+    old_version = header.version.get("vers", "").startswith("1")
+    for item in _items(section, "Well"):
+        if value := _well_value(item, old_version):
+            header.well.setdefault(name_key(item.name), value)
+        if name_key(item.name) == "strt":
+            header.index_unit = item.unit
+
+
+def _table(data: _Section, definition: _Section | None, header: _Header, part: str) -> RawTable:
+    curves = _items(definition, "Curves") if definition else []
+    if not curves:
+        raise InputError("it has no list of curves (~C) before its data")
+    names = [curve.name for curve in curves]
+    titled = [name_key(name) for name in data.title.split()[1:]]
+    keys = [name_key(name) for name in names]
+    if titled != keys and sorted(titled) == sorted(keys):
+        raise InputError(f"{data.body.place(0)} names the columns in another order than ~C does")
+    split = functools.cache(lambda: split_data(data.body, len(names), header.version))
+    return RawTable(
+        names,
+        [curve.unit.rstrip(":") for curve in curves],
+        cells=lambda position: split().cells(position),
+        place=lambda row: split().place(row),
+        part=part,
+        items=header.parameters | header.well,
+        indexed=True,
+        # STRT describes the first section only.
+        index_unit=header.index_unit if part in ("", "section 1") else "",
+        decimal=",.",  # LAS has no thousands marks
+    )

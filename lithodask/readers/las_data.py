@@ -1,0 +1,66 @@
+"""A LAS data section becomes columns, checked against the list of curves."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from lithodask.errors import InputError
+from lithodask.logs.cells import numbers
+from lithodask.readers.blocks import SPACES, Block, Columns, split_block, split_on_spaces
+
+_DELIMITERS = {"COMMA": ",", "TAB": "\t", "SEMICOLON": ";"}
+_RUN_ON_MINUS = re.compile(rb"([.,]\d+(?:[eE][+-]\d+)?|\d(?=-999))(?=-\.?\d)")
+_DATE_AND_TIME = re.compile(rb"(?<![^\s])(\d+[-/.]\w+[-/.]\d+ +\d+:\d\d[\d:.]*(?: [AP]M)?)(?!\S)")
+_END_MARK = re.compile(rb"\s(END|EOF|END OF \w+)\s*\Z", re.I)
+
+
+def split_data(block: Block, width: int, version: dict[str, str]) -> Columns:
+    """The first way of reading in which every row has one value for each curve."""
+    block = block.without_comments()
+    tail = max(0, len(block.text) - 100)
+    if (mark := _END_MARK.search(block.text, tail)) and mark[0].startswith(b"\n"):
+        block = Block(block.text[: mark.start()], block.lines_before)
+    faults = []
+    for attempt in _attempts(block, width, version):
+        try:
+            return attempt()
+        except InputError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+def _attempts(block: Block, width: int, version: dict[str, str]) -> Iterator[Callable[[], Columns]]:
+    first_row = block.text[:20_000].lstrip().partition(b"\n")[0]
+    declared = _DELIMITERS.get(version.get("dlm", ""), "," if b", " in first_row else SPACES)
+    wrapped = version.get("wrap", "").startswith("Y")
+    if declared != SPACES and declared.encode() in first_row:
+        yield lambda: split_block(block, declared, width)
+        if declared != "\t":
+            return
+    split = _unwrap if wrapped else split_on_spaces
+    yield lambda: split(block, width)
+    yield lambda: split(_mended(block), width)
+    for separator in _DELIMITERS.values():
+        if first_row.count(separator.encode()) >= width - 1 > 0:
+            yield functools.partial(split_block, block, separator, width)
+    if "wrap" not in version:
+        yield lambda: _unwrap(block, width)
+
+
+def _mended(block: Block) -> Block:
+    """Part 72.5-999.25, and keep a date with its time of day."""
+    text = _RUN_ON_MINUS.sub(rb"\1 ", block.text.replace("\xa0".encode(), b" "))
+    return Block(_DATE_AND_TIME.sub(rb'"\1"', text), block.lines_before)
+
+
+def _unwrap(block: Block, width: int) -> Columns:
+    columns = split_on_spaces(block, width, wrapped=True)
+    # A missing value can leave the count right; the index then stops running one way.
+    steps = np.diff(numbers(columns.cells(0), ",."))
+    turns = np.flatnonzero(np.diff(np.sign(steps[steps != 0])))
+    if len(turns):
+        place = columns.place(int(np.flatnonzero(steps)[turns[0] + 1]) + 1)
+        raise InputError(f"{place}: the depth turns back, so a wrapped row may lack a value")
+    return columns

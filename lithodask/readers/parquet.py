@@ -1,0 +1,54 @@
+"""Parquet tables."""
+
+from collections.abc import Sequence
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lithodask.errors import InputError
+from lithodask.logs.names import tidy
+from lithodask.logs.table import RawTable
+
+
+def open_parquet(file: IO[bytes]) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"it cannot be opened as Parquet: {error}") from error
+
+
+def plain_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    cells = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    return cells.cast(pa.int8()) if pa.types.is_boolean(cells.type) else cells
+
+
+def _scalar_fields(file: pq.ParquetFile) -> list[pa.Field]:
+    return [field for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+
+
+def parquet_table(
+    file: pq.ParquetFile, batch: pa.RecordBatch | None = None, rows_before: int = 0
+) -> RawTable:
+    """The whole file, read a column at a time, or one batch of it."""
+    fields = _scalar_fields(file)
+
+    def cells(position: int) -> pa.Array:
+        name = fields[position].name
+        rows = file.read([name], use_threads=False) if batch is None else batch
+        return plain_cells(rows.column(name))
+
+    metadata = [field.metadata or {} for field in fields]
+    return RawTable(
+        [tidy(field.name) for field in fields],
+        [(found.get(b"unit") or found.get(b"units", b"")).decode() for found in metadata],
+        cells,
+        place=lambda row: f"row {rows_before + row + 1}",
+    )
+
+
+def names_at(file: pq.ParquetFile, positions: Sequence[int]) -> list[str]:
+    fields = _scalar_fields(file)
+    return [fields[position].name for position in positions]

@@ -1,0 +1,20 @@
+"""Bytes become UTF-8 with Unix line ends."""
+
+from charset_normalizer import from_bytes
+
+from lithodask.errors import InputError
+
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def decode(data: bytes, encoding: str | None) -> bytes:
+    allowed = [encoding] if encoding else _USUAL_ENCODINGS
+    # Columns of numbers look like noise to the library, so no text is rejected for its looks.
+    match = from_bytes(data, cp_isolation=allowed, threshold=10, preemptive_behaviour=False).best()
+    if match is None:
+        tried = encoding or "UTF-8, UTF-16 or cp1252"
+        raise InputError(f"it is not text in {tried}; if it is text, set `encoding`")
+    text = str(match).removeprefix("\ufeff").encode()
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.rstrip(b"\x1a\0")  # old programs end a file with these

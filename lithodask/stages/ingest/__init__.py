@@ -1,0 +1,11 @@
+"""Ingest: files become `wells/`.
+
+Workers read each changed file into pieces, one per well, which stay under `state/`. The driver
+groups the pieces into a recipe for each well, and workers build the wells whose recipe changed.
+Planning imports no heavy library, so that a run with nothing to do is quick.
+"""
+
+from lithodask.stages.ingest.ledger import FileRecord
+from lithodask.stages.ingest.run import file_records, ingest, pending
+
+__all__ = ["FileRecord", "file_records", "ingest", "pending"]

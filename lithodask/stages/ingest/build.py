@@ -1,0 +1,92 @@
+"""On a worker: a recipe becomes a file of `wells/`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lithodask.logs.intervals import in_metres
+from lithodask.logs.table import Notes
+from lithodask.logs.well import compose
+from lithodask.stages.ingest.pieces import column_digest, read_piece
+from lithodask.stages.ingest.recipes import Recipe
+from lithodask.store.dataset import Entry, WellKey
+from lithodask.store.layout import Store
+from lithodask.store.wells import WellRecord, well_schema
+
+
+@dataclass(frozen=True)
+class LostPieces:
+    names: list[str]
+
+
+def build_well(recipe: Recipe, store: Store) -> Entry[WellRecord] | LostPieces:
+    every = [piece for pieces in recipe.pieces.values() for piece in pieces]
+    tables = {piece.name: read_piece(piece, store.folder) for piece in every}
+    if lost := [name for name, table in tables.items() if table is None]:
+        return LostPieces(lost)
+    runs = recipe.pieces["inputs"]
+    labels, tops = (
+        [in_metres(tables[piece.name], piece.metres_per_unit) for piece in recipe.pieces[kind]]
+        for kind in ("labels", "tops")
+    )
+    notes = Notes()
+    samples = compose(
+        [tables[run.name] for run in runs], labels, tops, recipe.formation_logs, notes
+    )
+    table = _in_schema(recipe.key, samples, recipe.curves)
+    numbers = {
+        role: getattr(run, role)
+        for run in reversed(runs)
+        for role in ("uwi", "api")
+        if getattr(run, role)
+    }
+    record = WellRecord(
+        *recipe.key,
+        **_summary(table, recipe.curves),
+        depth_unit=runs[0].depth_unit,
+        metres_per_unit=runs[0].metres_per_unit,
+        identifiers=numbers,
+        origin={
+            "recipe": recipe.digest,
+            "curves": recipe.curves,
+            "sources": recipe.sources,
+            "notes": notes.lines(),
+            "warnings": notes.lines(warnings_only=True),
+        },
+    )
+    return store.wells.write(table, record)
+
+
+def conform_well(record: WellRecord, curves: list[str], store: Store) -> Entry[WellRecord]:
+    """Give a well that cannot be built again the columns that the others have."""
+    key = (record.field, record.well)
+    table = _in_schema(key, store.wells.read(key), curves)
+    origin = record.origin | {"recipe": "", "curves": curves}
+    return store.wells.write(table, replace(record, **_summary(table, curves), origin=origin))
+
+
+def _in_schema(key: WellKey, samples: pa.Table, curves: list[str]) -> pa.Table:
+    schema = well_schema(curves)
+    columns = [pa.repeat(name, len(samples)) for name in key]
+    for column in list(schema)[len(key) :]:
+        if column.name not in samples.column_names:
+            columns.append(pa.nulls(len(samples), column.type))
+        elif pa.types.is_floating(column.type):
+            columns.append(pa.array(samples[column.name].to_numpy(), from_pandas=True))
+        else:
+            columns.append(samples[column.name])
+    return pa.table(columns, schema=schema)
+
+
+def _summary(table: pa.Table, curves: list[str]) -> dict[str, Any]:
+    present = {name: len(table) - table[name].null_count for name in table.column_names[2:]}
+    labels = pc.value_counts(table["label"].drop_null()).to_pylist()
+    return {
+        "rows": len(table),
+        "labels": {entry["values"]: entry["counts"] for entry in labels},
+        "formations": table["formation"].drop_null().unique().to_pylist(),
+        "readings": {curve: present[curve] for curve in curves if present[curve]},
+        "digests": {name: column_digest(table[name]) for name, count in present.items() if count},
+    }

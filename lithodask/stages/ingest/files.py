@@ -1,0 +1,196 @@
+"""Which files are stale, and what reading them does to the ledger."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from lithodask.errors import Failure
+from lithodask.logs.names import listed
+from lithodask.logs.rules import Rules
+from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
+from lithodask.stages.ingest.settings import may_name, rules_of, settings_digest
+from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files, without_secrets
+from lithodask.stages.job import Job, Problem
+
+_SAVE_EVERY_SECONDS = 5
+
+
+@dataclass
+class Files:
+    """The files that are there now, beside the ledger of those that were read."""
+
+    job: Job
+    rules: Rules
+    found: Found
+    ledger: Ledger
+    saved: Ledger = field(default_factory=dict)
+
+    @classmethod
+    def look(cls, job: Job) -> "Files":
+        ledger = load_ledger(job.store.folder)
+        files = cls(job, rules_of(job.config), find_files(job.config), ledger, dict(ledger))
+        for key, record in list(ledger.items()):
+            if file := files.found.files.get(key):
+                entry = without_secrets(file.source.path)
+                if (record.entry, record.rank) != (entry, file.rank):
+                    ledger[key] = replace(record, entry=entry, rank=file.rank)
+            elif not record.pieces or files.is_given_up(key, record.kind, record.entry):
+                del ledger[key]
+        files._forget_moved(set())
+        return files
+
+    def is_given_up(self, key: str, kind: str, entry: str) -> bool:
+        """Whether a file is gone for good: pruned, or a table that the config no longer names."""
+        if key in self.found.files or entry in self.found.unlisted:
+            return False
+        return self.job.prune or (kind != "inputs" and entry not in self.found.entries)
+
+    def stale(self) -> dict[str, str]:
+        """Why each file must be read, by its key."""
+        reasons = {}
+        for key, file in self.found.files.items():
+            record = self.ledger.get(key)
+            if record is None:
+                reasons[key] = "not read yet"
+            elif record.stamp != file.stamp:
+                reasons[key] = "changed" if record.stamp else "to be tried again"
+            elif record.settings != settings_digest(file, record, self.job.config, self.rules):
+                reasons[key] = "its settings changed"
+        return reasons
+
+    def read_stale(self) -> int:
+        """Read the stale files, saving the ledger as it goes so that a killed run resumes."""
+        stale = [self.found.files[key] for key in self.stale()]
+        new = {file.key for file in stale} - self.ledger.keys()
+        last_saved = time.monotonic()
+        try:
+            for file, result in self._results(stale):
+                self.ledger[file.key] = self._record(file, result)
+                if time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
+                    self._forget_moved(new)
+                    self.save()
+                    last_saved = time.monotonic()
+        finally:
+            self._forget_moved(new)
+            self.save()
+        return len(stale)
+
+    def _results(self, stale: list[SourceFile]) -> Iterator[tuple[SourceFile, Any]]:
+        if not stale:
+            return
+        from lithodask.readers.large import LargeTable
+        from lithodask.stages.ingest.read import read_source
+        from lithodask.stages.ingest.split import split_table
+
+        large = []
+        shared = (self.rules, self.job.store.folder)
+        for file, result in self.job.for_each("reading files", read_source, stale, *shared):
+            if isinstance(result, LargeTable):
+                large.append((file, result))
+            else:
+                yield file, result
+        for file, table in large:
+            yield file, split_table(self.job, file, table, self.rules)
+
+    def _record(self, file: SourceFile, result: Any) -> FileRecord:
+        earlier = self.ledger[file.key].pieces if file.key in self.ledger else []
+        record = FileRecord(
+            file.path,
+            file.kind,
+            file.source.sheet,
+            pieces=earlier,
+            entry=without_secrets(file.source.path),
+            rank=file.rank,
+            stamp="" if isinstance(result, Failure) else file.stamp,
+        )
+        if hasattr(result, "reason"):
+            record = replace(record, refused=without_secrets(result.reason))
+        elif not result.pieces:
+            well, reason = next(iter(result.left_out.items()))
+            record = replace(record, refused=f"well {well}: {reason}")
+        else:
+            fresh = [piece for piece in result.pieces if piece.well not in result.left_out]
+            record = replace(
+                record,
+                pieces=fresh + [piece for piece in earlier if piece.well in result.left_out],
+                left_out=result.left_out,
+                notes=result.notes.lines(),
+                warnings=result.notes.lines(warnings_only=True),
+                headings=list(dict.fromkeys(result.headings)),
+            )
+        return replace(
+            record,
+            wells=list(dict.fromkeys(piece.well for piece in record.pieces)),
+            settings=settings_digest(file, record, self.job.config, self.rules),
+        )
+
+    def _forget_moved(self, new: set[str]) -> None:
+        """A file has not vanished if another gives the same wells: it was renamed or copied."""
+        vanished = self.ledger.keys() - self.found.files.keys()
+        if not vanished:
+            return
+        offered = {
+            (record.kind, piece.name, None if key in new else piece.field)
+            for key, record in self.ledger.items()
+            if key not in vanished
+            for piece in record.pieces
+        }
+        for key in vanished:
+            record = self.ledger[key]
+            if all(
+                {(record.kind, piece.name, None), (record.kind, piece.name, piece.field)} & offered
+                for piece in record.pieces
+            ):
+                del self.ledger[key]
+
+    def lose(self, names: set[str]) -> None:
+        """Damaged pieces: their files are read again, or else no longer count as giving wells."""
+        for key, record in self.ledger.items():
+            if any(piece.name in names for piece in record.pieces):
+                self.ledger[key] = replace(record, stamp="", pieces=[], refused="not read yet")
+
+    def save(self) -> None:
+        if self.ledger != self.saved:
+            save_ledger(self.job.store.folder, self.ledger)
+            self.saved = dict(self.ledger)
+
+    def problems(self, except_for: set[str]) -> Iterator[Problem]:
+        """All that stands, whether or not it arose in this run."""
+        yield from self.found.problems
+        for key, record in sorted(self.ledger.items()):
+            if key in except_for:
+                continue
+            if key not in self.found.files:
+                yield self.vanished(record.subject, record.entry, record.wells)
+                continue
+            if record.refused:
+                kept = "; what it last gave is kept" if record.pieces else ""
+                yield Problem(record.subject, record.refused + kept)
+            for well, reason in record.left_out.items():
+                yield Problem(record.subject, f"well {well}: {reason}")
+            for warning in record.warnings:
+                yield Problem(record.subject, warning, left_out=False)
+        yield from self._unused_names(except_for)
+
+    def vanished(self, subject: str, entry: str, wells: list[str]) -> Problem:
+        what = "has vanished" if entry in self.found.entries else "is no longer an input"
+        return Problem(subject, f"it {what}; what it gave of {listed(wells)} is kept until --prune")
+
+    def _unused_names(self, unread: set[str]) -> Iterator[Problem]:
+        """A misspelt `label` or `units` would otherwise do nothing, unseen."""
+        by_entry: dict[tuple[str, int], list[str]] = {}
+        for key, file in self.found.files.items():
+            by_entry.setdefault((file.kind, file.rank), []).append(key)
+        for kind in KINDS:
+            for rank, source in enumerate(getattr(self.job.config, kind)):
+                keys = by_entry.get((kind, rank), [])
+                if not keys or unread.intersection(keys):
+                    continue
+                records = [self.ledger[key] for key in keys]
+                label = getattr(source, "label", None) or source.columns.get("label")
+                names = dict.fromkeys(source.units, "units") | ({label: "label"} if label else {})
+                for name, setting in names.items():
+                    if not any(record.refused or may_name(name, record) for record in records):
+                        reason = f"`{setting}` names '{name}', which none of its files has"
+                        yield Problem(without_secrets(source.path), reason, left_out=False)

@@ -1,0 +1,91 @@
+"""What is known of each file that was read. It is a cache: without it, files are read again."""
+
+from dataclasses import dataclass, field
+
+from lithodask.digests import digest
+from lithodask.logs.identity import Identity
+from lithodask.store.files import Folder
+
+LEDGER = "state/files.json"
+PIECES = "state/pieces"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One well's samples, labels or tops from one file."""
+
+    name: str
+    """A digest of the well's name and the values."""
+    field: str
+    well: str
+    uwi: str
+    api: str
+    rows: int
+    curves: list[str]
+    depth_unit: str
+    """Empty for intervals whose table states none."""
+    metres_per_unit: float
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.field, self.well, self.uwi, self.api)
+
+
+def piece_file(name: str) -> str:
+    return f"{PIECES}/{name}.parquet"
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    path: str
+    kind: str = "inputs"
+    """The config's list that names it: inputs, labels or tops."""
+    sheet: str | None = None
+    wells: list[str] = field(default_factory=list)
+    refused: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The wells that a table could not give, with the reasons."""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Those of the notes that deserve a look."""
+    headings: list[str] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    """The last good ones, which a refused or vanished file keeps."""
+    entry: str = ""
+    """The path in the config that led to it."""
+    rank: int = 0
+    stamp: str = ""
+    """Empty where it must be read again, as after a failure that was not the file's fault."""
+    settings: str = ""
+
+    @property
+    def subject(self) -> str:
+        return file_subject(self.path, self.sheet)
+
+
+def file_subject(path: str, sheet: str | None) -> str:
+    return f"{path} (sheet {sheet})" if sheet else path
+
+
+Ledger = dict[str, FileRecord]
+
+
+def load_ledger(folder: Folder) -> Ledger:
+    try:
+        saved = folder.read_cache(LEDGER)
+        if saved["digest"] != digest(saved["files"]):
+            return {}
+        return {
+            key: FileRecord(**record | {"pieces": [Piece(**piece) for piece in record["pieces"]]})
+            for key, record in saved["files"].items()
+        }
+    except (KeyError, TypeError):
+        return {}
+
+
+def save_ledger(folder: Folder, ledger: Ledger) -> None:
+    files = {
+        key: vars(record) | {"pieces": [vars(piece) for piece in record.pieces]}
+        for key, record in ledger.items()
+    }
+    folder.write_json(LEDGER, {"files": files, "digest": digest(files)})
