@@ -3,7 +3,7 @@
 # Per quantity: each unit's factor to the first one, then its other spellings.
 units:
   depth:
-    m: [1, meter, meters, metre, metres, mtr, mtrs, mt, mMD, mKB, mRKB, mRT, mBRT, mTVD, 米, м, метер, метр]
+    m: [1, meter, meters, metre, metres, mtr, mtrs, mt, mMD, mKB, mRKB, mRT, mBRT, mTVD, 米, м, метр, метер]
     ft: [0.3048, f, feet, foot, "'", ftMD, ftKB, ftRKB, ftTVD, 英尺]
     ftUS: [0.3048006096012192, usft]
     0.1in: [0.00254, .1in]
@@ -16,14 +16,14 @@ units:
     gAPI: [1, API, API-GR, GR-API, APIU, API units, AAPI]
   density:
     g/cm3: [1, g/cc, g/c3, gm/cc, gr/cc, gm/cm3, gr/cm3, gm/c3, g/cm, g/c, gcc, gmcc, gcm3, g/ml, t/m3, kg/l, sg, г/см3]
-    kg/m3: [0.001, k/m3, kgm3, kg/m]
+    kg/m3: [0.001, k/m3, k/m, kgm3, kg/m]
     lb/ft3: [0.016018463]
   porosity:
     v/v: [1, m3/m3, ft3/ft3, cf/cf, cfcf, vol/vol, vv, dec, decp, decimal, frac, fraction, fract, v/v decimal, 小数]
     "%": [0.01, pu, lpu, spu, dpu, pct, perc, percnt, percent, prct, porosity units]
   slowness:
     us/ft: [1, us/f, usec/ft, usec/f, usft, uspf, usf, us/foot, microsec/ft]
-    us/m: [0.3048, usec/m, usm, uspm, microsec/m, мкс/м]
+    us/m: [0.3048, usec/m, usm, uspm, microsec/m, us/м, мкс/м]
   resistivity:
     ohm.m: [1, ohm/m, ohm, ohms, ohm.m2/m, ohm-meter, ohm-metre, Ω.m, omm, омм]
   diameter:
@@ -40,13 +40,13 @@ units:
 time_units: [s, sec, secs, second, seconds, ms, msec, 0.5ms, us, min, h, hr, hour, hours, d, day, days]
 # A curve in one of these measures something else, whatever its name.
 other_units: [cps, cpm, c/s, c/min, counts, count, cnts, 1/s, Hz, uR/h, mR/h, nAPI, mmho, mmho/m, mmhos, mmo/m, mS/m, S/m, m/s, ft/s, km/s, ppm, deg, degC, degF]
-no_units: ["", none, unitless, unknown, unkn, undefined, n/a, "null", euc, "?", "/", MD]
+no_units: ["", none, unitless, unknown, unkn, undefined, n/a, "null", euc, "?", "''", "/", MD]
 
 columns:
   depth: [DEPT, DEPTH, MD, Depth MD, measured depth, TDEP, DEP, DPTH, 深度, 井深, 测深, глубина, TVD]
   top: [top, top depth, depth top, from, depth from, from depth, start, start depth, top MD, MD top, 顶深, 顶界深度, 顶部深度, 起始深度]
   base: [base, bottom, bot, base depth, bot depth, bottom depth, depth base, depth bottom, to, depth to, to depth, stop, end, stop depth, end depth, base MD, bottom MD, 底深, 底界深度, 底部深度, 终止深度]
-  well: [well, well name, wellbore, wellbore name, borehole, well ID, well no, well number, hole, hole ID, BHID, WN, 井名, 井号, скважина]
+  well: [well, well name, wellbore, wellbore name, borehole, well ID, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина]
   field: [field, FLD, field name, 油田, 气田]
   uwi: [UWI, unique well ID, unique well identifier]
   api: [API, APIN, API number, API no, API well number, API10, API12, API14]
@@ -68,7 +68,7 @@ curves:
     typical: [3, 300]
   RHOB:
     quantity: density
-    aliases: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, RHO8, RHOM, ROBB, BDCM, DLDN, DENB, density, bulk density, 密度, 补偿密度]
+    aliases: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, RHO8, ROBB, BDCM, DLDN, DENB, density, bulk density, 密度, 补偿密度]
     guesses: [g/cm3, kg/m3]
     possible: [0.5, 6]
     typical: [1.1, 3.3]
@@ -122,7 +122,7 @@ curves:
     typical: [0.05, 100000]
   CALI:
     quantity: diameter
-    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径]
+    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径]
     guesses: [in, cm, mm]
     possible: [1, 60]
     typical: [5.5, 20]
@@ -143,6 +143,6 @@ curves:
     typical: [1, 15]
   SP:
     quantity: potential
-    aliases: [SP, SPC, SSP, SPBL, IDSP, spontaneous potential, 自然电位, ПС]
+    aliases: [SP, SPC, SPBL, IDSP, spontaneous potential, 自然电位, ПС]
     possible: [-990, 990]
     typical: [-500, 500]

@@ -117,10 +117,10 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
     if depth is None:
         raise NoLogsError(no_depth_message(rules, f" among {headings}"))
     roles = {"depth": depth}
-    # Beside a depth of its own, top and base are those of a zone or a core, not of the row.
-    is_top = _first_called([depth], rules.catalogue.columns["top"]) or rules.given_name("top")
-    is_interval = rules.kind != "inputs" or is_top or rules.given_name("base")
-    for role in ("label", *(["base"] if is_interval else []), *IDENTITY):
+    # Beside a depth of its own, a top and a base are those of a zone or a core, not of the row.
+    top = _first_called(columns, rules.catalogue.columns["top"])
+    is_interval = top in (None, depth) or rules.given_name("top") or rules.given_name("base")
+    for role in ("label", *(["base"] if is_interval or rules.kind != "inputs" else []), *IDENTITY):
         free = [column for column in columns if column not in roles.values()]
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:

@@ -130,10 +130,9 @@ def _samples(
         columns["label"] = table["label"]
         notes.add(f"label from {layout.roles['label'].heading}")
     elif not curves:
-        needed = ", ".join(rules.needs(field).curves)
-        raise NoLogsError(
-            f"it has no reading of {needed}: each is absent, empty or null throughout"
-        )
+        needed = ", ".join(rules.needs(field).curves or rules.stored.curves)
+        why = "".join(f"; {line}" for line in notes.lines() if not line.startswith("depth "))
+        raise NoLogsError(f"it has no reading of any of {needed}{why}")
     elif label := rules.given_name("label"):
         notes.add(f"no labels: {label} is absent or empty")
     for role, name in zip(COORDINATES, rules.needs(field).coordinates, strict=False):

@@ -11,7 +11,7 @@ from lithodask.logs.table import RawTable
 from lithodask.readers.blocks import SPACES, Block, split_block, split_line
 from lithodask.readers.header import HEAD_ROWS, find_header, read_header
 
-_SEPARATORS = ["\t", ";", "|", ",", SPACES]
+SEPARATORS = ["\t", ";", "|", ",", SPACES]
 HEAD_BYTES = 1 << 20
 
 
@@ -29,11 +29,11 @@ class Dialect:
 def sniff_separator(header_line: str) -> str:
     """From the header alone, which has no decimal commas to mislead."""
     sniffer = csv.Sniffer()
-    sniffer.preferred = _SEPARATORS
+    sniffer.preferred = SEPARATORS
     # The sniffer takes the space before a quoted name for the separator.
     unquoted = re.sub(r'"[^"]*"', "x", header_line[:10_000]).strip(" ")
     try:
-        return sniffer.sniff(unquoted, "".join(_SEPARATORS)).delimiter
+        return sniffer.sniff(unquoted, "".join(SEPARATORS)).delimiter
     except csv.Error:
         return ","
 

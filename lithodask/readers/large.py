@@ -6,7 +6,7 @@ from typing import IO
 
 from fsspec.utils import read_block
 
-from lithodask.logs.layout import Layout, lay_out
+from lithodask.logs.layout import Column, Layout, lay_out
 from lithodask.logs.rules import Rules
 from lithodask.logs.runs import names_wells
 from lithodask.logs.table import Notes, RawTable
@@ -60,12 +60,13 @@ def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
 
 
 def read_block_tables(
-    file: IO[bytes], large: LargeTable, number: int, rules: Rules
+    file: IO[bytes], large: LargeTable, number: int, columns: list[Column], rules: Rules
 ) -> Iterator[RawTable]:
+    """One block, in batches of bounded size; only `columns` may be asked of them."""
     if large.dialect is None:
         parquet = open_parquet(file)
         before = sum(parquet.metadata.row_group(group).num_rows for group in range(number))
-        names = names_at(parquet, [column.position for column in large.layout.used])
+        names = names_at(parquet, [column.position for column in columns])
         for batch in parquet.iter_batches(rules.block_rows, [number], names, use_threads=False):
             yield parquet_table(parquet, batch, before)
             before += len(batch)

@@ -149,15 +149,22 @@ def _read_well(section: _Section, header: _Header) -> None:
             header.index_unit = item.unit
 
 
+def _check_title(data: _Section, names: list[str]) -> None:
+    """Names on the ~A line may be cut short or missing, but must not contradict the curves."""
+    titled, keys = data.title.split()[1:], [name_key(name) for name in names]
+    if len(titled) == len(keys) and "|" not in titled:
+        for title, name, key in zip(titled, names, keys, strict=True):
+            if key and name_key(title) in keys and not key.startswith(name_key(title)):
+                place = data.body.place(0)
+                raise InputError(f"{place} has {title} where the list of curves (~C) has {name}")
+
+
 def _table(data: _Section, definition: _Section | None, header: _Header, part: str) -> RawTable:
     curves = _items(definition, "Curves") if definition else []
     if not curves:
         raise InputError("it has no list of curves (~C) before its data")
     names = [curve.name for curve in curves]
-    titled = [name_key(name) for name in data.title.split()[1:]]
-    keys = [name_key(name) for name in names]
-    if titled != keys and sorted(titled) == sorted(keys):
-        raise InputError(f"{data.body.place(0)} names the columns in another order than ~C does")
+    _check_title(data, names)
     split = functools.cache(lambda: split_data(data.body, len(names), header.version))
     return RawTable(
         names,

@@ -86,7 +86,9 @@ def _deal(item: tuple[int, int], shuffle: _Shuffle) -> _Dealt:
     dealt = _Dealt([], {}, Notes())
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with shuffle.file.open(shuffle.folder.options) as file:
-        tables = read_block_tables(file, shuffle.table, block, shuffle.rules)
+        tables = read_block_tables(
+            file, shuffle.table, block, shuffle.table.layout.used, shuffle.rules
+        )
         for batch, table in enumerate(tables):
             rows = extract(table, shuffle.table.layout, shuffle.rules, dealt.notes)
             dealt.faults = rows.faults | dealt.faults

@@ -1,0 +1,80 @@
+"""One well's pandas DataFrame, read as a file would be."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from lithodask.config.inputs import CurveEntry, Input
+from lithodask.errors import InputError
+from lithodask.logs.catalogue import built_in
+from lithodask.logs.cells import cell_text, decimal_marks, numbers
+from lithodask.logs.depth import to_metres
+from lithodask.logs.extract import extract
+from lithodask.logs.layout import lay_out
+from lithodask.logs.names import listed
+from lithodask.logs.rules import Needs, Rules
+from lithodask.logs.runs import COORDINATES, METRES, LeftOut, make_runs
+from lithodask.logs.table import Notes, RawTable
+from lithodask.logs.well import compose
+from lithodask.readers.header import HEAD_ROWS
+from lithodask.readers.workbook import typed_cells
+
+
+@dataclass(frozen=True)
+class FrameWell:
+    samples: pd.DataFrame
+    """By distinct rising depth: depth, base, the curves, padding, well_x and well_y."""
+    sample_of_row: np.ndarray
+    """For each row of the given frame, its position in `samples`; -1 if it has no depth."""
+    notes: list[str]
+
+
+def _raw_table(frame: pd.DataFrame) -> RawTable:
+    frame = frame.reset_index(allow_duplicates=True)  # lasio gives the depth as the index
+
+    def cells(position: int) -> pa.Array:
+        column = frame.iloc[:, position]
+        if pd.api.types.is_any_real_numeric_dtype(column):
+            return pa.array(column.to_numpy(np.float64, na_value=np.nan))
+        return typed_cells(column.astype(object).where(column.notna(), "").tolist())
+
+    head = frame.head(HEAD_ROWS).to_numpy().ravel()
+    headings = [cell_text(name) for name in frame.columns]
+    marks = decimal_marks(cell for cell in head if isinstance(cell, str))
+    return RawTable(headings, [""] * len(headings), cells, decimal=marks)
+
+
+def well_from_frame(
+    frame: pd.DataFrame,
+    curves: Sequence[str],
+    *,
+    units: Mapping[str, str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    catalogue: Mapping[str, CurveEntry] | None = None,
+    coordinates: Sequence[str] | None = None,
+) -> FrameWell:
+    """The keywords are the config's settings of those names. Raises InputError, as files do."""
+    rules = Rules(
+        Input(path="frame", units=dict(units or {}), columns=dict(columns or {})),
+        Needs(tuple(curves), tuple(coordinates or ())),
+        catalogue=built_in().extended(aliases or {}, catalogue or {}),
+    )
+    table, notes = _raw_table(frame), Notes()
+    layout = lay_out(table, rules, notes)
+    runs = list(make_runs(extract(table, layout, rules, notes), layout, rules, "", notes))
+    if len(runs) != 1:
+        names = listed([run.identity.well for run in runs]) or "none"
+        raise InputError(f"the frame must hold one well, and it holds {names}")
+    if isinstance(runs[0], LeftOut):
+        raise runs[0].error
+    logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
+    samples = compose([runs[0].samples], [], [], logs, notes).to_pandas()
+    samples = samples.reindex(columns=["depth", "base", *curves, "padding", *COORDINATES])
+    given = numbers(table.cells(layout.roles["depth"].position), table.decimal)
+    depth = to_metres(given, (layout.depth_unit or METRES).factor)
+    positions = pd.Index(samples["depth"]).get_indexer(depth)
+    return FrameWell(samples.astype(dict.fromkeys(curves, np.float32)), positions, notes.lines())

@@ -1,0 +1,110 @@
+"""A first look at a file, with no config: what it holds and how it would be read."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import IO
+
+from lithodask.config.inputs import Input
+from lithodask.errors import InputError
+from lithodask.logs.catalogue import built_in
+from lithodask.logs.cells import texts
+from lithodask.logs.extract import extract
+from lithodask.logs.layout import Layout, lay_out
+from lithodask.logs.names import name_key
+from lithodask.logs.rules import Kind, Needs, Rules
+from lithodask.logs.runs import Run, make_runs, names_wells
+from lithodask.logs.splice import curves_of
+from lithodask.logs.table import NoLogsError, Notes, RawTable
+from lithodask.readers.files import read_tables
+from lithodask.readers.large import read_block_tables, survey
+from lithodask.stages.ingest.sources import KINDS
+
+_MOST_CLASSES = 200
+_LABEL_WORDS = ("lithology", "facies", "lith")
+
+
+@dataclass
+class Finding:
+    """Of one file, or of one sheet of a workbook."""
+
+    kind: Kind
+    sheet: str
+    curves_by_well: list[list[str]]
+    names_wells: bool
+    names_fields: bool
+    labels: list[str] = field(default_factory=list)
+    """Columns that may be the lithology, the likeliest first."""
+    unused: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _rules(kind: Kind) -> Rules:
+    # Every curve is stored and none is needed, so that no doubtful curve refuses the file.
+    every = Needs(tuple(curve.name for curve in built_in().curves.values()))
+    return Rules(Input(path="any"), Needs(()), {"": every}, kind=kind)
+
+
+def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
+    """Raises InputError if nothing in it is of use."""
+    rules = _rules("inputs")
+    tables: Iterable[RawTable | NoLogsError]
+    if large := survey(file, path, rules):
+        kind, tables = (
+            "large",
+            [next(read_block_tables(file, large, 0, large.layout.columns, rules))],
+        )
+    else:
+        kind, tables = read_tables(file, path, rules)
+    findings, faults = [], list[InputError]()
+    for table in tables:
+        if isinstance(table, NoLogsError):
+            faults.append(table)
+            continue
+        for role in KINDS:
+            try:
+                sheet = table.part if kind == "workbook" else ""
+                findings.append(_inspect(table, _rules(role), sheet))
+                break
+            except NoLogsError as error:
+                faults.append(error)
+    if not findings:
+        raise faults[0] if faults else InputError("it holds no table")
+    return findings
+
+
+def _inspect(table: RawTable, rules: Rules, sheet: str) -> Finding:
+    notes = Notes()
+    layout = lay_out(table, rules, notes)
+    results = list(make_runs(extract(table, layout, rules, notes), layout, rules, "", notes))
+    runs = [result for result in results if isinstance(result, Run)]
+    if not runs:
+        errors = [result.error for result in results if not isinstance(result, Run)]
+        raise errors[0] if errors else NoLogsError("it has no data rows")
+    finding = Finding(
+        rules.kind,
+        sheet,
+        [curves_of(run.samples) for run in runs],
+        names_wells(layout, rules),
+        "field" in layout.roles,
+        notes=notes.lines(),
+    )
+    if rules.kind == "inputs":
+        finding.labels = _likely_labels(table, layout)
+        used = {column.heading for column in layout.used} | {"", *finding.labels}
+        finding.unused = [heading for heading in table.headings if heading not in used]
+    return finding
+
+
+def _likely_labels(table: RawTable, layout: Layout) -> list[str]:
+    usual = built_in().columns["label"]
+    ranked = []
+    for column in set(layout.columns) - set(layout.used):
+        key = name_key(column.name)
+        within = [len(usual) + rank for rank, word in enumerate(_LABEL_WORDS) if word in key]
+        ranks = [usual.index(key)] if key in usual else within
+        if ranks and not re.search("conf|prob", key):
+            classes = texts(table.cells(column.position), True, layout.nulls).drop_null().unique()
+            if 0 < len(classes) <= _MOST_CLASSES:
+                ranked.append((ranks[0], column.position, column.heading))
+    return [heading for *_, heading in sorted(ranked)]
