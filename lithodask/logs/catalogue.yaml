@@ -46,7 +46,7 @@ columns:
   depth: [DEPT, DEPTH, MD, Depth MD, measured depth, TDEP, DEP, DPTH, 深度, 井深, 测深, глубина, TVD]
   top: [top, top depth, depth top, from, depth from, from depth, start, start depth, top MD, MD top, 顶深, 顶界深度, 顶部深度, 起始深度]
   base: [base, bottom, bot, base depth, bot depth, bottom depth, depth base, depth bottom, to, depth to, to depth, stop, end, stop depth, end depth, base MD, bottom MD, 底深, 底界深度, 底部深度, 终止深度]
-  well: [well, well name, wellbore, wellbore name, borehole, well ID, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина]
+  well: [well, well name, wellbore, wellbore name, borehole, borehole name, borehole ID, well ID, well identifier, well code, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина]
   field: [field, FLD, field name, 油田, 气田]
   uwi: [UWI, unique well ID, unique well identifier]
   api: [API, APIN, API number, API no, API well number, API10, API12, API14]

@@ -43,9 +43,9 @@ def settle(samples: pa.Table, notes: Notes) -> pa.Table:
     repeats = len(depth) - len(starts)
     if not repeats:
         return samples
-    # So many repeats suggest that the rows are those of several wells.
     many = repeats > max(10, len(depth) // 4)
-    notes.count("rows at a repeated depth merged, the first reading kept", repeats, warn=many)
+    doubt = " (if they are of several wells, set `columns: {well: NAME}`)" if many else ""
+    notes.count(f"rows at a repeated depth merged, the first reading kept{doubt}", repeats, many)
     settled = {}
     for name in samples.column_names:
         rows = np.where(is_present(samples[name]), np.arange(len(depth)), len(depth))

@@ -11,7 +11,7 @@ from lithodask.logs.table import RawTable
 from lithodask.readers.blocks import SPACES, Block, split_block, split_line
 from lithodask.readers.header import HEAD_ROWS, find_header, read_header
 
-SEPARATORS = ["\t", ";", "|", ",", SPACES]
+_SEPARATORS = ["\t", ";", "|", ",", SPACES]
 HEAD_BYTES = 1 << 20
 
 
@@ -29,11 +29,11 @@ class Dialect:
 def sniff_separator(header_line: str) -> str:
     """From the header alone, which has no decimal commas to mislead."""
     sniffer = csv.Sniffer()
-    sniffer.preferred = SEPARATORS
+    sniffer.preferred = _SEPARATORS
     # The sniffer takes the space before a quoted name for the separator.
     unquoted = re.sub(r'"[^"]*"', "x", header_line[:10_000]).strip(" ")
     try:
-        return sniffer.sniff(unquoted, "".join(SEPARATORS)).delimiter
+        return sniffer.sniff(unquoted, "".join(_SEPARATORS)).delimiter
     except csv.Error:
         return ","
 
@@ -68,7 +68,7 @@ def sniff(text: bytes, rules: Rules) -> Dialect:
     rows = [
         split_line(line.lstrip("# ") if separator == SPACES else line, separator) for line in lines
     ]
-    header = read_header(rows, at)
+    header = read_header(rows, at, rules)
     width = len(header.headings)
     if separator == SPACES and any(header.units) and not all(header.units):
         raise InputError(f"line {ends[at] + 1} has fewer units than there are columns")

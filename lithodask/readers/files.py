@@ -17,11 +17,11 @@ from lithodask.readers.delimited import read_delimited
 from lithodask.readers.dlis import read_dlis
 from lithodask.readers.formats import format_of, start_and_size
 from lithodask.readers.las import read_las
-from lithodask.readers.parquet import open_parquet, parquet_table
+from lithodask.readers.parquet import read_parquet
 from lithodask.readers.text import decode
 from lithodask.readers.workbook import read_workbook
 
-MOST_BYTES = {"las": 1 << 30, "text": 1 << 30, "workbook": 1 << 29, "dlis": 1 << 32}
+MOST_BYTES = {"las": 1 << 29, "text": 1 << 29, "workbook": 1 << 29, "dlis": 1 << 32}
 """For a file that one worker reads whole."""
 _LAS_START = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]*~[VvWw]")
 
@@ -56,7 +56,7 @@ def read_tables(
         what = "a lidar point cloud" if start.startswith(b"LASF") else "compressed; unpack it"
         raise InputError(f"it is {what}")
     if kind == "parquet":
-        return kind, [parquet_table(open_parquet(file))]
+        return kind, read_parquet(file)
     if kind == "dlis":
         return kind, read_dlis(file)
     if kind == "workbook":

@@ -1,9 +1,11 @@
 """A small table with no known column names, such as a matrix of penalties."""
 
+import csv
+import re
+
 from lithodask.errors import InputError
 from lithodask.logs.cells import cell_text
-from lithodask.readers.blocks import split_line
-from lithodask.readers.delimited import SEPARATORS, sniff_separator
+from lithodask.readers.delimited import sniff_separator
 from lithodask.readers.formats import format_of
 from lithodask.readers.text import decode
 from lithodask.readers.workbook import sheets
@@ -16,7 +18,7 @@ def read_grid(
 ) -> tuple[list[str], list[list[str]]]:
     """The header and the rows of a CSV file or workbook, as trimmed text of equal length.
 
-    Titles above, and empty rows and columns, are left out. `logs.cells.to_number` reads a cell.
+    Titles, footnotes and empty rows and columns are left out. `logs.cells.to_number` reads a cell.
     """
     if len(data) > MOST_BYTES:
         raise InputError(f"it has {len(data) >> 20:,} MB; the limit is {MOST_BYTES >> 20} MB")
@@ -24,10 +26,10 @@ def read_grid(
         tables = [rows for _, rows in sheets(data, sheet)]
         found = max(tables, key=lambda rows: sum(cell != "" for row in rows for cell in row))
     else:
-        lines = decode(data, encoding).decode().split("\n")
-        widest = max(lines, key=lambda line: [*map(line.count, SEPARATORS)])
-        separator = sniff_separator(widest)
-        found = [split_line(line, separator) for line in lines]
+        lines = decode(data, encoding).decode().splitlines(keepends=True)
+        widest = max(lines, key=lambda line: len(re.findall("[\t;|,]", line)), default="")
+        separator = sniff_separator(widest.rstrip("\n"))
+        found = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     rows = [cells for row in found if any(cells := list(map(cell_text, row)))]
     if not rows:
         raise InputError("it is empty")
@@ -35,6 +37,8 @@ def read_grid(
     # A matrix's corner is often empty.
     least = min(max(filled), max(2, max(filled) - 1))
     rows = rows[next(number for number, count in enumerate(filled) if count >= least) :]
+    while least > 1 and sum(map(bool, rows[-1])) == 1:
+        rows.pop()
     used = sorted({at for row in rows for at, cell in enumerate(row) if cell})
     header, *body = [[row[at] if at < len(row) else "" for at in used] for row in rows]
     return header, body

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lithodask.logs.cells import is_number
 from lithodask.logs.layout import no_depth_message, role_names
-from lithodask.logs.names import listed, name_key, tidy
+from lithodask.logs.names import listed, name_key, tidy, unit_key
 from lithodask.logs.rules import Rules
 from lithodask.logs.table import NoLogsError
 
@@ -38,22 +38,22 @@ def find_header(rows: Sequence[Sequence[str]], rules: Rules) -> int:
     if not widest:
         raise NoLogsError("it is empty")
     if any(name_key(cell.split("(")[0]) in rules.catalogue.columns["time"] for cell in widest):
-        raise NoLogsError("it is indexed by time: it has " + no_depth_message(rules, ""))
-    raise NoLogsError(no_depth_message(rules, f" among {listed(widest, 20)}"))
+        raise NoLogsError("it is indexed by time, and has " + no_depth_message(rules, ""))
+    garbled = "" if "".join(widest).isascii() else ", or `encoding` if these names are garbled"
+    raise NoLogsError(no_depth_message(rules, f" among {listed(widest, 20)}") + garbled)
 
 
-def read_header(rows: Sequence[Sequence[str]], at: int) -> Header:
+def read_header(rows: Sequence[Sequence[str]], at: int, rules: Rules) -> Header:
     headings = [tidy(cell) for cell in rows[at]]
     units = [""] * len(headings)
     first = at + 1
     for number in range(at + 1, min(at + 4, len(rows))):
-        row = [tidy(cell) for cell in rows[number]]
-        if any(map(is_number, row)) or any(row[len(headings) :]):
-            break
-        # Neither an empty row nor a rule of dashes holds units.
-        if any(cell.strip("-=_# ") for cell in row):
-            if any(units) or (len(row) < len(headings) and len(row) == 1):
+        row = [tidy(cell).lstrip("# ") for cell in rows[number]]
+        # An empty row, or a rule of dashes, may come before or after the units.
+        if any(cell.strip("-=_") for cell in row):
+            has_unit = rules.catalogue.known_units.intersection(map(unit_key, row))
+            if not has_unit or any(units) or any(map(is_number, row)) or any(row[len(units) :]):
                 break
-            units = [cell.lstrip("# ") for cell in row[: len(headings)]] + units[len(row) :]
+            units = row[: len(headings)] + units[len(row) :]
         first = number + 1
     return Header(headings, units, first)

@@ -14,7 +14,7 @@ from lithodask.readers.blocks import Block
 from lithodask.readers.delimited import HEAD_BYTES, Dialect, block_table, skip_lines, sniff
 from lithodask.readers.files import looks_like_las
 from lithodask.readers.formats import format_of, start_and_size
-from lithodask.readers.parquet import names_at, open_parquet, parquet_table
+from lithodask.readers.parquet import damage_refused, names_at, open_parquet, parquet_table
 from lithodask.readers.text import decode
 
 
@@ -67,9 +67,10 @@ def read_block_tables(
         parquet = open_parquet(file)
         before = sum(parquet.metadata.row_group(group).num_rows for group in range(number))
         names = names_at(parquet, [column.position for column in columns])
-        for batch in parquet.iter_batches(rules.block_rows, [number], names, use_threads=False):
-            yield parquet_table(parquet, batch, before)
-            before += len(batch)
+        with damage_refused():
+            for batch in parquet.iter_batches(rules.block_rows, [number], names, use_threads=False):
+                yield parquet_table(parquet, batch, before)
+                before += len(batch)
         return
     offset = number * rules.block_bytes
     text = decode(read_block(file, offset, rules.block_bytes, b"\n"), rules.source.encoding)

@@ -1,6 +1,7 @@
 """Parquet tables."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 import pyarrow as pa
@@ -10,15 +11,34 @@ from lithodask.errors import InputError
 from lithodask.logs.names import tidy
 from lithodask.logs.table import RawTable
 
+MOST_ROWS = 20_000_000
+"""For a file that one worker reads whole."""
 
-def open_parquet(file: IO[bytes]) -> pq.ParquetFile:
+
+@contextlib.contextmanager
+def damage_refused() -> Iterator[None]:
     try:
-        return pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
-    except pa.ArrowInvalid as error:
-        raise InputError(f"it cannot be opened as Parquet: {error}") from error
+        yield
+    except (pa.ArrowInvalid, UnicodeDecodeError, OSError) as error:
+        # Arrow reports damage as a bare OSError; any other is the file system's.
+        if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
+            raise
+        raise InputError(f"it cannot be read as Parquet: {' '.join(str(error).split())}") from error
 
 
-def plain_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+@damage_refused()
+def open_parquet(file: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+
+
+def read_parquet(file: IO[bytes]) -> list[RawTable]:
+    parquet = open_parquet(file)
+    if (rows := parquet.metadata.num_rows) > MOST_ROWS:
+        raise InputError(f"it has {rows:,} rows and no well column; the limit is {MOST_ROWS:,}")
+    return [parquet_table(parquet)]
+
+
+def _plain_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     cells = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
@@ -35,10 +55,11 @@ def parquet_table(
     """The whole file, read a column at a time, or one batch of it."""
     fields = _scalar_fields(file)
 
+    @damage_refused()
     def cells(position: int) -> pa.Array:
         name = fields[position].name
         rows = file.read([name], use_threads=False) if batch is None else batch
-        return plain_cells(rows.column(name))
+        return _plain_cells(rows.column(name))
 
     metadata = [field.metadata or {} for field in fields]
     return RawTable(

@@ -1,16 +1,24 @@
 """Bytes become UTF-8 with Unix line ends."""
 
-from charset_normalizer import from_bytes
+import re
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from lithodask.errors import InputError
 
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
+def _doubt(match: CharsetMatch) -> tuple[bool, bool]:
+    """A reading that has lines comes first, then UTF-8, then the library's own order."""
+    return not re.match(r"[^\0\r\n]*[\r\n](?!\0)", str(match)), match.encoding != "utf_8"
+
+
 def decode(data: bytes, encoding: str | None) -> bytes:
     allowed = [encoding] if encoding else _USUAL_ENCODINGS
-    # Columns of numbers look like noise to the library, so no text is rejected for its looks.
-    match = from_bytes(data, cp_isolation=allowed, threshold=10, preemptive_behaviour=False).best()
+    # Columns of numbers look like noise to the library, so it rejects nothing for its looks.
+    matches = from_bytes(data, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=_doubt, default=None)
     if match is None:
         tried = encoding or "UTF-8, UTF-16 or cp1252"
         raise InputError(f"it is not text in {tried}; if it is text, set `encoding`")

@@ -55,7 +55,7 @@ def typed_cells(values: list[Any]) -> pa.Array:
 
 def _table(name: str, rows: list[list[Any]], rules: Rules) -> RawTable:
     head = [list(map(cell_text, row)) for row in rows[:HEAD_ROWS]]
-    header = read_header(head, find_header(head, rules))
+    header = read_header(head, find_header(head, rules), rules)
     first = header.first_data_row
     body = rows[first:]
     return RawTable(

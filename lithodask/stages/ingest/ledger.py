@@ -8,6 +8,7 @@ from lithodask.store.files import Folder
 
 LEDGER = "state/files.json"
 PIECES = "state/pieces"
+SHARDS = "state/shards"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lithodask.errors import Failure
 from lithodask.logs.names import listed
 from lithodask.stages.ingest.files import Files
-from lithodask.stages.ingest.ledger import PIECES, FileRecord, load_ledger, piece_file
+from lithodask.stages.ingest.ledger import PIECES, SHARDS, FileRecord, load_ledger, piece_file
 from lithodask.stages.ingest.plan import Entries, Plan, plan_wells
 from lithodask.stages.ingest.recipes import well_subject
 from lithodask.stages.job import Job, Problem
@@ -75,6 +75,7 @@ def _drop_unused_pieces(files: Files) -> None:
     used = {piece_file(piece.name) for record in files.ledger.values() for piece in record.pieces}
     for name in folder.stamps(PIECES).keys() - used:
         folder.remove(name)
+    folder.clear(SHARDS)  # what a killed run left of a large table
 
 
 def _well_problems(entries: Entries, strays: set[str]) -> Iterator[Problem]:

@@ -20,12 +20,12 @@ from lithodask.logs.runs import make_runs
 from lithodask.logs.table import Notes
 from lithodask.readers.files import well_named_after
 from lithodask.readers.large import LargeTable, read_block_tables
+from lithodask.stages.ingest.ledger import SHARDS
 from lithodask.stages.ingest.read import Outcome, Refusal, refusing, rules_for
 from lithodask.stages.ingest.sources import SourceFile
 from lithodask.stages.job import Job
 from lithodask.store.files import Folder
 
-SHARDS = "state/shards"
 _Range = tuple[str, int, int]
 """A file of the store, and the bytes in it that hold one bucket's rows."""
 
