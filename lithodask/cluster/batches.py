@@ -1,7 +1,6 @@
 """One function over many files or wells, where one failure must not stop the rest."""
 
 import errno
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -13,11 +12,19 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LARGEST_BATCH = 16
-_BATCHES_PER_THREAD = 8
 
 
 def thread_count(client: Client) -> int:
     return max(1, sum(client.nthreads().values()))
+
+
+def _batches(items: Sequence[Item], threads: int) -> Iterator[list[Item]]:
+    """Large at first, since each task costs milliseconds; then small, so that all end together."""
+    start = 0
+    while start < len(items):
+        size = min(_LARGEST_BATCH, max(1, round((len(items) - start) / (2 * threads))))
+        yield list(items[start : start + size])
+        start += size
 
 
 def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any) -> list[Any]:
@@ -36,8 +43,6 @@ def for_each(
     client: Client, function: Callable[..., Result], items: Sequence[Item], *shared: Any
 ) -> Iterator[tuple[Item, Result | Failure]]:
     """Yield `function(item, *shared)` as results come. Futures in `shared` arrive as values."""
-    size = min(_LARGEST_BATCH, max(1, len(items) // (_BATCHES_PER_THREAD * thread_count(client))))
-    remaining = iter(items)
     running: dict[Any, list[Item]] = {}
     finished = as_completed(loop=client.loop)
 
@@ -46,7 +51,7 @@ def for_each(
         running[future] = batch
         finished.add(future)
 
-    while batch := list(itertools.islice(remaining, size)):
+    for batch in _batches(items, thread_count(client)):
         submit(batch)
     try:
         for future in finished:
