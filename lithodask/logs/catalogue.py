@@ -60,7 +60,9 @@ class Catalogue:
     def curve(self, name: str) -> Curve:
         """A name that is not in the catalogue is a curve taken as it stands."""
         known = self.curves.get(name_key(name))
-        return replace(known, name=name) if known else Curve(name, (name_key(name),))
+        if known is None:
+            return Curve(name, (name_key(name),))
+        return known if known.name == name else replace(known, name=name)
 
     @functools.cached_property
     def known_names(self) -> frozenset[str]:

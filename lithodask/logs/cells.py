@@ -100,20 +100,24 @@ def _cast(cells: pa.Array) -> np.ndarray:
     return values
 
 
-def null_codes(values: np.ndarray, declared: Sequence[float]) -> np.ndarray:
-    """Where a column holds a code for no reading, declared or not."""
-    with np.errstate(over="ignore"):
-        single = values.astype(np.float32)  # a binary file may hold the code in single precision
-        coded = np.abs(single) >= 1e29
-        codes = [*declared, *_NEGATIVE_CODES]
-        # 9999 is a possible resistivity: it is a code only where no reading lies above it.
-        highest = np.fmax.reduce(np.where(coded, np.nan, single), initial=-np.inf)
-        codes += [code for code in _POSITIVE_CODES if np.float32(code) == highest]
-        suspects = np.flatnonzero(
-            (np.abs(single) >= 999) | np.isin(single, np.array(declared, np.float32))
-        )
-        coded[suspects] |= np.isin(single[suspects], np.array(codes, np.float32))
-    return coded
+def without_codes(values: np.ndarray, declared: Sequence[float]) -> tuple[np.ndarray, int]:
+    """NaN for every null code and word, and how many of them the file did not declare."""
+    values = values.copy()
+    for code in declared:
+        values[values == code] = np.nan
+    suspects = np.flatnonzero((values >= 999) | (values <= -999))
+    if not len(suspects):
+        return values, 0
+    # A binary file may hold a code in single precision.
+    found = np.clip(values[suspects], -1e30, 1e30).astype(np.float32)
+    is_huge = np.abs(found) >= 1e29
+    # 9999 is a possible resistivity: it is a code only where no reading lies above it.
+    highest = found[~is_huge].max(initial=0)
+    codes = [*declared, *_NEGATIVE_CODES]
+    codes += [code for code in _POSITIVE_CODES if np.float32(code) == highest]
+    coded = suspects[is_huge | np.isin(found, np.clip(codes, -1e30, 1e30).astype(np.float32))]
+    values[coded] = np.nan
+    return values, len(coded)
 
 
 def cell_text(value: object) -> str:

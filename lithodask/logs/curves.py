@@ -6,28 +6,22 @@ import numpy as np
 
 from lithodask.errors import InputError
 from lithodask.logs.catalogue import Curve, Unit
-from lithodask.logs.cells import null_codes
 from lithodask.logs.layout import Column
 from lithodask.logs.names import unit_key
 from lithodask.logs.table import Notes
 
 _SUSPECT_SHARE = 0.2
+_ENOUGH_FOR_A_MEDIAN = 2000
 
 
 class CurveError(InputError):
     """One column cannot be trusted as the curve that its name suggests."""
 
 
-def without_codes(values: np.ndarray, declared: list[float]) -> tuple[np.ndarray, int]:
-    """NaN for every null code and word, and how many of them the file did not declare."""
-    coded = null_codes(values, declared)
-    undeclared = int(coded.sum() - np.isin(values, declared).sum())
-    return np.where(coded, np.nan, values), undeclared
-
-
 def _telling(curve: Curve, values: np.ndarray) -> np.ndarray:
     """The readings that say something of the unit: zeros in a density log say nothing."""
-    return values[values > 0] if curve.possible[0] >= 0 else values[~np.isnan(values)]
+    telling = values[values > 0] if curve.possible[0] >= 0 else values[~np.isnan(values)]
+    return telling[:: 1 + len(telling) // _ENOUGH_FOR_A_MEDIAN]
 
 
 def fitting_units(curve: Curve, values: np.ndarray) -> list[Unit]:
@@ -97,7 +91,7 @@ def convert(
     taken = f"{curve.name} from {column.heading}"
     if curve.units:
         unit = _choose_unit(curve, column, values, hint)
-        values = values * unit.factor
+        values = values * unit.factor if unit.factor != 1 else values
         taken += (
             f" [{unit.name}]" if column.unit else f", no unit stated, {unit.name} by its median"
         )
@@ -106,6 +100,8 @@ def convert(
         taken += ", as it stands"
     notes.add(taken)
     impossible = (values < curve.possible[0]) | (values > curve.possible[1])
-    many = impossible.sum() > _SUSPECT_SHARE * np.isfinite(values).sum()
-    notes.count(f"{curve.name}: impossible readings made null", int(impossible.sum()), bool(many))
-    return np.where(impossible, np.nan, values).astype(np.float32)
+    if count := int(np.count_nonzero(impossible)):
+        many = count > _SUSPECT_SHARE * np.count_nonzero(~np.isnan(values))
+        notes.count(f"{curve.name}: impossible readings made null", count, bool(many))
+        values = np.where(impossible, np.nan, values)
+    return values.astype(np.float32)

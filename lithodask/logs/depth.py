@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from lithodask.logs.cells import null_codes
+from lithodask.logs.cells import without_codes
 from lithodask.logs.table import Notes
 
 _BESIDE = 10
@@ -17,9 +17,11 @@ def to_metres(depth: np.ndarray, metres_per_unit: float) -> np.ndarray:
 
 def missing_depths(depth: np.ndarray, declared: list[float]) -> np.ndarray:
     """Where a null code stands in place of a depth, far from every true one."""
-    coded = null_codes(depth, declared)
+    coded = np.isnan(without_codes(depth, declared)[0])
+    if not coded.any():
+        return coded
     coded &= (depth < 0) | (depth > 1e29) | (np.isin(depth, declared) & (depth != 0))
-    for code in np.unique(depth[coded]):
+    for code in np.unique(depth[coded & np.isfinite(depth)]):
         if (np.abs(depth[~coded] - code) <= _BESIDE).any():
             coded &= depth != code
     return coded | np.isnan(depth)

@@ -1,5 +1,6 @@
 """Which column of a table is what, from names and units alone."""
 
+import functools
 from dataclasses import dataclass, field
 
 from lithodask.errors import InputError
@@ -18,12 +19,18 @@ class Column:
     position: int
     heading: str
     name: str
+    plain: str
+    """The key of its name without an ending such as `_EDIT`."""
     unit: str
     unit_given: bool
     """The unit comes from the `units` setting."""
 
+    @functools.cached_property
+    def keys(self) -> tuple[str, str]:
+        return name_key(self.heading), name_key(self.name)
+
     def is_called(self, key: str) -> bool:
-        return key in (name_key(self.heading), name_key(self.name))
+        return key in self.keys
 
     @property
     def slot(self) -> str:
@@ -97,17 +104,16 @@ def _describe(table: RawTable, rules: Rules) -> list[Column]:
         own = given.get(name_key(heading)) or given.get(name_key(name))
         units = (u for u in (own, stated, in_heading) if u)
         unit = next((u for u in units if unit_key(u) not in rules.catalogue.no_units), "")
-        column = Column(position, heading, name, unit, bool(own))
+        column = Column(position, heading, name, rules.catalogue.plain_name(name), unit, bool(own))
         if not any(column.is_called(name_key(ignored)) for ignored in rules.source.ignore):
             columns.append(column)
     return columns
 
 
 def _first_called(columns: list[Column], keys: tuple[str, ...]) -> Column | None:
-    for key in keys:
-        if called := [column for column in columns if column.is_called(key)]:
-            return min(called, key=lambda column: name_key(column.heading) != key)
-    return None
+    by_name = {column.keys[1]: column for column in reversed(columns)}
+    by_name |= {column.keys[0]: column for column in reversed(columns)}
+    return next((by_name[key] for key in keys if key in by_name), None)
 
 
 def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[str, Column]:
@@ -202,9 +208,9 @@ def _candidates(curve: Curve, columns: list[Column], rules: Rules, notes: Notes)
     ranks = {key: rank for rank, key in reversed(list(enumerate(names)))}
     ranked = []
     for column in columns:
-        rank = ranks.get(name_key(column.heading), ranks.get(name_key(column.name)))
+        rank = ranks.get(column.keys[0], ranks.get(column.keys[1]))
         if rank is None and curve.units and not given:
-            plain = ranks.get(rules.catalogue.plain_name(column.name))
+            plain = ranks.get(column.plain)
             rank = None if plain is None else plain + len(names)
         if rank is None:
             continue

@@ -1,10 +1,11 @@
 """All the settings that decide how one file is read."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lithodask.config.inputs import Source
+from lithodask.config.inputs import CurveEntry, Source
 from lithodask.logs.catalogue import Catalogue, built_in
 from lithodask.logs.names import name_key
 
@@ -24,11 +25,16 @@ class Rules:
     source: Source
     general: Needs
     by_field: Mapping[str, Needs] = field(default_factory=dict)
-    catalogue: Catalogue = field(default_factory=built_in)
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    additions: Mapping[str, CurveEntry] = field(default_factory=dict)
     kind: Kind = "inputs"
     block_bytes: int = 16 << 20
     block_rows: int = 400_000
     """A table of more than two blocks, of text or of Parquet rows, is read a block at a time."""
+
+    @functools.cached_property
+    def catalogue(self) -> Catalogue:
+        return built_in().extended(self.aliases, self.additions)
 
     def needs(self, field: str) -> Needs:
         return self.by_field.get(field, self.general)

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from lithodask.errors import InputError
 from lithodask.logs.catalogue import Unit
-from lithodask.logs.cells import UNREADABLE, is_number, to_number
-from lithodask.logs.curves import CurveError, convert, fitting_units, without_codes
+from lithodask.logs.cells import UNREADABLE, is_number, to_number, without_codes
+from lithodask.logs.curves import CurveError, convert, fitting_units
 from lithodask.logs.depth import missing_depths, settle, to_metres
 from lithodask.logs.extract import Rows, by_well
 from lithodask.logs.identity import DEFAULT_FIELD, Identity

@@ -1,6 +1,7 @@
 """A block of rows becomes columns of text. A row of the wrong length is refused, never shifted."""
 
 import csv
+import functools
 import io
 import itertools
 import re
@@ -21,16 +22,36 @@ _COMMENT = re.compile(rb"^[ \t]*#.*", re.M)
 
 @dataclass(frozen=True)
 class Block:
-    text: bytes
-    lines_before: Callable[[], int]
+    """Some lines of a text. They are copied out of it only on demand."""
+
+    whole: bytes
+    start: int
+    stop: int
+    lines_before_whole: Callable[[], int] = int
     """Counted only for a message."""
 
+    @functools.cached_property
+    def text(self) -> bytes:
+        return self.whole[self.start : self.stop]
+
+    def has(self, part: bytes) -> bool:
+        return self.whole.find(part, self.start, self.stop) >= 0
+
+    def head(self, size: int) -> bytes:
+        return self.whole[self.start : min(self.start + size, self.stop)]
+
+    def _lines_before(self) -> int:
+        return self.lines_before_whole() + self.whole.count(b"\n", 0, self.start)
+
     def place(self, line: int) -> str:
-        return f"line {self.lines_before() + line + 1}"
+        return f"line {self._lines_before() + line + 1}"
+
+    def edited(self, text: bytes) -> "Block":
+        """The same lines with other text in them."""
+        return Block(text, 0, len(text), self._lines_before)
 
     def without_comments(self) -> "Block":
-        text = _COMMENT.sub(b"", self.text) if b"#" in self.text else self.text
-        return Block(text, self.lines_before)
+        return self.edited(_COMMENT.sub(b"", self.text)) if self.has(b"#") else self
 
 
 @dataclass(frozen=True)
@@ -45,6 +66,42 @@ def _wrong_length(place: str, found: int, width: int) -> InputError:
 
 def split_on_spaces(block: Block, width: int, wrapped: bool = False) -> Columns:
     """Arrow's CSV reader cannot merge runs of spaces, so the cells are found in place."""
+    return _split_aligned(block, width) or _split_ragged(block, width, wrapped)
+
+
+def _split_aligned(block: Block, width: int) -> Columns | None:
+    """The usual case, and the cheapest: lines of one length, with right-aligned columns."""
+    blank_lines = len(block.head(1000)) - len(block.head(1000).lstrip(b"\n"))
+    start = block.start + blank_lines
+    length = block.whole.find(b"\n", start, block.stop) + 1 - start
+    if length <= 0 or (block.stop - start) % length or block.has(b'"'):
+        return None
+    grid = np.frombuffer(block.whole, np.uint8, block.stop - start, start).reshape(-1, length)
+    lowest, highest = grid.min(axis=0), grid.max(axis=0)
+    starts, ends = (
+        np.flatnonzero(np.diff(highest > ord(" "), prepend=False, append=False)).reshape(-1, 2).T
+    )
+    if not (
+        len(starts) == width == len(grid[0].tobytes().split())
+        and lowest[-1] == highest[-1] == ord("\n")
+        and (lowest[:-1] > ord("\n")).all()
+        and (lowest[ends - 1] > ord(" ")).all()
+    ):
+        return None
+
+    def cells(position: int) -> pa.Array:
+        size = ends[position] - starts[position]
+        padded = pa.allocate_buffer(len(grid) * size)  # Arrow's pool reuses its pages
+        in_place = np.ndarray(len(grid), f"V{size}", grid, starts[position], length)
+        np.frombuffer(padded, in_place.dtype)[:] = in_place
+        offsets = np.arange(len(grid) + 1, dtype=np.int32) * np.int32(size)
+        found = pa.StringArray.from_buffers(len(grid), pa.py_buffer(offsets), padded)
+        return pc.ascii_ltrim_whitespace(found)
+
+    return Columns(cells, lambda row: block.place(blank_lines + row))
+
+
+def _split_ragged(block: Block, width: int, wrapped: bool) -> Columns:
     text = np.frombuffer(block.text, np.uint8)
     filled = np.zeros(len(text) + 2, bool)
     np.greater(text, ord(" "), out=filled[1:-1])

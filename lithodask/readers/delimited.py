@@ -82,9 +82,11 @@ def sniff(text: bytes, rules: Rules) -> Dialect:
     return Dialect(separator, header.headings[:width], header.units[:width], marks, header_lines)
 
 
-def skip_lines(text: bytes, count: int) -> bytes:
-    parts = text.split(b"\n", count)
-    return parts[count] if len(parts) > count else b""
+def after_lines(text: bytes, count: int) -> Block:
+    start = 0
+    for _ in range(count):
+        start = text.find(b"\n", start) + 1 or len(text)
+    return Block(text, start, len(text))
 
 
 def block_table(block: Block, dialect: Dialect) -> RawTable:
@@ -96,5 +98,4 @@ def block_table(block: Block, dialect: Dialect) -> RawTable:
 
 def read_delimited(text: bytes, rules: Rules) -> list[RawTable]:
     dialect = sniff(text, rules)
-    block = Block(skip_lines(text, dialect.header_lines), lambda: dialect.header_lines)
-    return [block_table(block, dialect)]
+    return [block_table(after_lines(text, dialect.header_lines), dialect)]

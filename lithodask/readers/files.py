@@ -60,8 +60,8 @@ def read_tables(
     if kind == "dlis":
         return kind, read_dlis(file)
     if kind == "workbook":
-        return kind, read_workbook(file.read(), rules)
-    text = decode(file.read(), rules.source.encoding)
+        return kind, read_workbook(file.read(size), rules)
+    text = decode(file.read(size), rules.source.encoding)
     if kind == "las" or looks_like_las(text):
         return "las", read_las(text)
     return kind, read_delimited(text, rules)

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from lithodask.config.inputs import CurveEntry, Input
 from lithodask.errors import InputError
-from lithodask.logs.catalogue import built_in
 from lithodask.logs.cells import cell_text, decimal_marks, numbers
 from lithodask.logs.depth import to_metres
 from lithodask.logs.extract import extract
@@ -61,7 +60,8 @@ def well_from_frame(
     rules = Rules(
         Input(path="frame", units=dict(units or {}), columns=dict(columns or {})),
         Needs(tuple(curves), tuple(coordinates or ())),
-        catalogue=built_in().extended(aliases or {}, catalogue or {}),
+        aliases=aliases or {},
+        additions=catalogue or {},
     )
     table, notes = _raw_table(frame), Notes()
     layout = lay_out(table, rules, notes)

@@ -11,7 +11,7 @@ from lithodask.logs.rules import Rules
 from lithodask.logs.runs import names_wells
 from lithodask.logs.table import Notes, RawTable
 from lithodask.readers.blocks import Block
-from lithodask.readers.delimited import HEAD_BYTES, Dialect, block_table, skip_lines, sniff
+from lithodask.readers.delimited import HEAD_BYTES, Dialect, after_lines, block_table, sniff
 from lithodask.readers.files import looks_like_las
 from lithodask.readers.formats import format_of, start_and_size
 from lithodask.readers.parquet import damage_refused, names_at, open_parquet, parquet_table
@@ -50,7 +50,7 @@ def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
         if looks_like_las(text):
             return None
         dialect = sniff(text, rules)
-        table = block_table(Block(b"", int), dialect)
+        table = block_table(Block(b"", 0, 0), dialect)
         blocks, rows = -(-size // rules.block_bytes), size * (head.count(b"\n") + 1) // len(head)
     else:
         return None
@@ -74,11 +74,13 @@ def read_block_tables(
         return
     offset = number * rules.block_bytes
     text = decode(read_block(file, offset, rules.block_bytes, b"\n"), rules.source.encoding)
-    header_lines = 0 if number else large.dialect.header_lines
 
     def lines_before() -> int:
         file.seek(0)
         earlier = sum(file.read(rules.block_bytes).count(b"\n") for _ in range(number))
-        return earlier + 1 if number else header_lines  # a block starts after its first newline
+        return earlier + 1  # a block starts after its first newline
 
-    yield block_table(Block(skip_lines(text, header_lines), lines_before), large.dialect)
+    rest = Block(text, 0, len(text), lines_before)
+    yield block_table(
+        rest if number else after_lines(text, large.dialect.header_lines), large.dialect
+    )

@@ -53,10 +53,7 @@ def _sections(text: bytes) -> Iterator[_Section]:
         at = text.find(b"~", end)
     stops = [start for start, _ in titles[1:]] + [len(text)]
     for (start, end), stop in zip(titles, stops, strict=False):
-        lines_before = functools.partial(text.count, b"\n", 0, end)
-        yield _Section(
-            tidy(text[start:end].decode())[1:].strip(), Block(text[end:stop], lines_before)
-        )
+        yield _Section(tidy(text[start:end].decode())[1:].strip(), Block(text, end, stop))
 
 
 def _items(section: _Section, kind: str = "") -> list[_Item]:

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,15 +14,14 @@ from lithodask.readers.blocks import SPACES, Block, Columns, split_block, split_
 _DELIMITERS = {"COMMA": ",", "TAB": "\t", "SEMICOLON": ";"}
 _RUN_ON_MINUS = re.compile(rb"([.,]\d+(?:[eE][+-]\d+)?|\d(?=-999))(?=-\.?\d)")
 _DATE_AND_TIME = re.compile(rb"(?<![^\s])(\d+[-/.]\w+[-/.]\d+ +\d+:\d\d[\d:.]*(?: [AP]M)?)(?!\S)")
-_END_MARK = re.compile(rb"\s(END|EOF|END OF \w+)\s*\Z", re.I)
+_END_MARK = re.compile(rb"\n[ \t]*(END|EOF|END OF \w+)\s*\Z", re.I)
 
 
 def split_data(block: Block, width: int, version: dict[str, str]) -> Columns:
     """The first way of reading in which every row has one value for each curve."""
     block = block.without_comments()
-    tail = max(0, len(block.text) - 100)
-    if (mark := _END_MARK.search(block.text, tail)) and mark[0].startswith(b"\n"):
-        block = Block(block.text[: mark.start()], block.lines_before)
+    if mark := _END_MARK.search(block.whole, max(block.start, block.stop - 100), block.stop):
+        block = replace(block, stop=mark.start() + 1)
     faults = []
     for attempt in _attempts(block, width, version):
         try:
@@ -32,7 +32,7 @@ def split_data(block: Block, width: int, version: dict[str, str]) -> Columns:
 
 
 def _attempts(block: Block, width: int, version: dict[str, str]) -> Iterator[Callable[[], Columns]]:
-    first_row = block.text[:20_000].lstrip().partition(b"\n")[0]
+    first_row = block.head(20_000).lstrip().partition(b"\n")[0]
     declared = _DELIMITERS.get(version.get("dlm", ""), "," if b", " in first_row else SPACES)
     wrapped = version.get("wrap", "").startswith("Y")
     if declared != SPACES and declared.encode() in first_row:
@@ -52,7 +52,7 @@ def _attempts(block: Block, width: int, version: dict[str, str]) -> Iterator[Cal
 def _mended(block: Block) -> Block:
     """Part 72.5-999.25, and keep a date with its time of day."""
     text = _RUN_ON_MINUS.sub(rb"\1 ", block.text.replace("\xa0".encode(), b" "))
-    return Block(_DATE_AND_TIME.sub(rb'"\1"', text), block.lines_before)
+    return block.edited(_DATE_AND_TIME.sub(rb'"\1"', text))
 
 
 def _unwrap(block: Block, width: int) -> Columns:

@@ -84,7 +84,8 @@ class Files:
         from lithodask.stages.ingest.split import split_table
 
         large = []
-        shared = (self.rules, self.job.store.folder)
+        # A copy leaves the cached catalogue behind; workers have their own.
+        shared = (replace(self.rules), self.job.store.folder)
         for file, result in self.job.for_each("reading files", read_source, stale, *shared):
             if isinstance(result, LargeTable):
                 large.append((file, result))

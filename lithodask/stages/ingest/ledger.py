@@ -33,7 +33,7 @@ class Piece:
 
 
 def piece_file(name: str) -> str:
-    return f"{PIECES}/{name}.parquet"
+    return f"{PIECES}/{name}"
 
 
 @dataclass(frozen=True)

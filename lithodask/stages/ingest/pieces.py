@@ -1,15 +1,31 @@
 """On a worker: pieces are written and read back, named by their values."""
 
-import numpy as np
 import pyarrow as pa
 
 from lithodask.digests import digest, digest_bytes
-from lithodask.errors import DamagedFileError
 from lithodask.logs.runs import METRES, Run
 from lithodask.logs.splice import curves_of
 from lithodask.stages.ingest.ledger import Piece, piece_file
-from lithodask.store.dataset import parquet_bytes, read_parquet
 from lithodask.store.files import Folder
+
+_CHECK_BYTES = 24
+
+
+def pack(table: pa.Table) -> memoryview:
+    """An Arrow stream: several times cheaper than Parquet, for files that only ingest reads."""
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return memoryview(sink.getvalue())
+
+
+def unpack(data: bytes | memoryview) -> pa.Table:
+    return pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+
+
+def _check(name: str, packed: memoryview) -> bytes:
+    return digest(name, digest_bytes(packed)).encode().ljust(_CHECK_BYTES)[:_CHECK_BYTES]
 
 
 def column_digest(column: pa.ChunkedArray) -> str:
@@ -17,19 +33,17 @@ def column_digest(column: pa.ChunkedArray) -> str:
     if pa.types.is_string(column.type):
         encoded = column.combine_chunks().dictionary_encode()
         codes = encoded.indices.fill_null(-1).to_numpy()
-        return digest(encoded.dictionary.to_pylist(), digest_bytes(codes.tobytes()))
-    values = column.to_numpy()
-    if values.dtype.kind == "f":
-        values = np.where(np.isnan(values), np.nan, values + 0)  # one NaN, and no -0
-    return digest_bytes(values.tobytes())
+        return digest(encoded.dictionary.to_pylist(), digest_bytes(codes.data))
+    return digest_bytes(column.to_numpy().data)
 
 
 def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
     samples, who = run.samples, run.identity
     values = {name: column_digest(samples[name]) for name in samples.column_names}
     name = digest(who.well, who.uwi, who.api, values)
-    # A piece that a power cut damages fails its checksums, and its file is read again.
-    folder.write(piece_file(name), parquet_bytes(samples), durable=False)
+    packed = pack(samples)
+    # A piece that a power cut damages fails its check, and its file is read again.
+    folder.write(piece_file(name), _check(name, packed) + packed, durable=False)
     unit = run.depth_unit or (METRES if is_log else None)
     return Piece(
         name,
@@ -44,8 +58,8 @@ def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
 def read_piece(piece: Piece, folder: Folder) -> pa.Table | None:
     """None if it is damaged or gone."""
     try:
-        samples = read_parquet(folder, piece_file(piece.name))
-    except (DamagedFileError, FileNotFoundError):
+        data = memoryview(folder.read(piece_file(piece.name)))
+    except FileNotFoundError:
         return None
-    is_whole = len(samples) == piece.rows and {"depth", *piece.curves} <= {*samples.column_names}
-    return samples if is_whole else None
+    check, packed = data[:_CHECK_BYTES], data[_CHECK_BYTES:]
+    return unpack(packed) if check == _check(piece.name, packed) else None

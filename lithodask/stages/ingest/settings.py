@@ -5,7 +5,7 @@ import functools
 import lithodask
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
-from lithodask.logs.catalogue import CATALOGUE_FILE, built_in
+from lithodask.logs.catalogue import CATALOGUE_FILE
 from lithodask.logs.identity import DEFAULT_FIELD
 from lithodask.logs.names import name_key
 from lithodask.logs.rules import Needs, Rules
@@ -20,8 +20,7 @@ def rules_of(config: Config) -> Rules:
         settings = config.settings_for(own.model_from or field)
         by_field[field] = Needs(tuple(settings.curves), settings.features.coordinates or ())
     general = Needs(tuple(config.curves), config.features.coordinates or ())
-    catalogue = built_in().extended(config.aliases, config.catalogue)
-    return Rules(config.inputs[0], general, by_field, catalogue)
+    return Rules(config.inputs[0], general, by_field, config.aliases, config.catalogue)
 
 
 @functools.cache

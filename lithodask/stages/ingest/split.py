@@ -21,6 +21,7 @@ from lithodask.logs.table import Notes
 from lithodask.readers.files import well_named_after
 from lithodask.readers.large import LargeTable, read_block_tables
 from lithodask.stages.ingest.ledger import SHARDS
+from lithodask.stages.ingest.pieces import pack, unpack
 from lithodask.stages.ingest.read import Outcome, Refusal, refusing, rules_for
 from lithodask.stages.ingest.sources import SourceFile
 from lithodask.stages.job import Job
@@ -84,7 +85,6 @@ def _in_order(job: Job, step: str, task: Any, items: list[Any], *shared: Any) ->
 def _deal(item: tuple[int, int], shuffle: _Shuffle) -> _Dealt:
     _, block = item
     dealt = _Dealt([], {}, Notes())
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with shuffle.file.open(shuffle.folder.options) as file:
         tables = read_block_tables(
             file, shuffle.table, block, shuffle.table.layout.used, shuffle.rules
@@ -100,8 +100,7 @@ def _deal(item: tuple[int, int], shuffle: _Shuffle) -> _Dealt:
             name, sink = f"{SHARDS}/{block}-{batch}", pa.BufferOutputStream()
             for bucket, share in _by_bucket(rows.table, names, shuffle.buckets):
                 start = sink.tell()
-                with pa.ipc.new_stream(sink, share.schema, options=options) as writer:
-                    writer.write_table(share)
+                sink.write(pack(share))
                 dealt.ranges.append((bucket, (name, start, sink.tell())))
             shuffle.folder.write(name, memoryview(sink.getvalue()), durable=False)
     return dealt
@@ -126,7 +125,7 @@ def _by_bucket(
 def _gather(item: tuple[int, list[_Range]], shuffle: _Shuffle, faults: dict[str, str]) -> Outcome:
     folder = shuffle.folder
     shares = [
-        pa.ipc.open_stream(folder.fs.cat_file(folder.path(name), start=start, end=end)).read_all()
+        unpack(folder.fs.cat_file(folder.path(name), start=start, end=end))
         for name, start, end in item[1]
     ]
     rows = Rows(pa.concat_tables(shares).combine_chunks(), faults)
