@@ -94,6 +94,13 @@ def numbers(cells: pa.Array, marks: str = "", nulls: Sequence[str] = ()) -> np.n
     return values
 
 
+def depths(cells: pa.Array, marks: str = "", nulls: Sequence[str] = ()) -> np.ndarray:
+    """As `numbers`, but single precision's 1500.1 does not become 1500.0999755859375."""
+    if pa.types.is_float32(cells.type):
+        cells = cells.cast(pa.string()).cast(pa.float64())
+    return numbers(cells, marks, nulls)
+
+
 def _cast(cells: pa.Array) -> np.ndarray:
     values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False, writable=True)
     values[values == UNREADABLE] = WORD

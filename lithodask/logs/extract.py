@@ -33,7 +33,7 @@ def extract(table: RawTable, layout: Layout, rules: Rules, notes: Notes) -> Rows
     for role, column in layout.roles.items():
         found = table.cells(column.position)
         if role in ("depth", "base"):
-            columns[role] = cells.numbers(found, marks, layout.nulls)
+            columns[role] = cells.depths(found, marks, layout.nulls)
         elif role != "well" or not rules.source.well_from:
             columns[role] = cells.texts(found, role == "label", layout.nulls)
     for column in layout.measured:

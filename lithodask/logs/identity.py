@@ -41,7 +41,7 @@ def _conflict(one: Identity, other: Identity) -> bool:
 
 def _distinct_wells(namesakes: list[Identity]) -> list[list[Identity]]:
     wells: list[list[Identity]] = []
-    for identity in sorted(namesakes, key=lambda one: (not (one.uwi and one.api), one)):
+    for identity in sorted(namesakes, key=lambda one: ((not one.uwi) + (not one.api), one)):
         fitting = [well for well in wells if not any(_conflict(identity, one) for one in well)]
         if len(fitting) > 1:
             fitting = [well for well in fitting if _numbers(well[0]) == _numbers(identity)]

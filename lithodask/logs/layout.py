@@ -203,13 +203,13 @@ def _find_curves(layout: Layout, rules: Rules, notes: Notes) -> None:
 
 def _candidates(curve: Curve, columns: list[Column], rules: Rules, notes: Notes) -> list[Column]:
     given = rules.given_name(curve.name)
-    own = (name_key(given),) if given else curve.own_aliases
-    names = own if given else own + curve.aliases + curve.borrows
+    own = ((name_key(given),) if given else ()) + curve.own_aliases
+    names = own + curve.aliases + curve.borrows
     ranks = {key: rank for rank, key in reversed(list(enumerate(names)))}
     ranked = []
     for column in columns:
         rank = ranks.get(column.keys[0], ranks.get(column.keys[1]))
-        if rank is None and curve.units and not given:
+        if rank is None and curve.units:
             plain = ranks.get(column.plain)
             rank = None if plain is None else plain + len(names)
         if rank is None:
@@ -221,6 +221,4 @@ def _candidates(curve: Curve, columns: list[Column], rules: Rules, notes: Notes)
             continue
         doubt = 0 if fits else 2 if unit else 1
         ranked.append(((rank >= len(own), doubt, rank, column.position), column))
-    if given and not ranked:
-        notes.add(f"{curve.name}: no usable column '{given}'")
     return [column for _, column in sorted(ranked, key=lambda pair: pair[0])]

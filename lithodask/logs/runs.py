@@ -156,9 +156,7 @@ def _curves(
     curves = [rules.catalogue.curve(name) for name in layout.candidates]
     for curve in sorted(curves, key=lambda curve: (curve.name not in needed, bool(curve.borrows))):
         for column in layout.candidates[curve.name]:
-            if column in taken and not any(
-                map(column.is_called, curve.aliases + curve.own_aliases)
-            ):
+            if column in taken and any(map(column.is_called, curve.borrows)):
                 continue
             raw = rows.table[column.slot].to_numpy()
             values, undeclared = without_codes(raw, layout.null_codes)

@@ -14,6 +14,8 @@ _SAME_DEPTH = 1e-4
 """Metres: what rounding in an export moves a depth by."""
 _GAP_STEPS = 1.5
 """Samples further apart than this many steps have a gap between them."""
+_LABEL_REACH = 0.25
+"""Metres: a label moves to another grid, but is not spread between scattered samples."""
 NOT_CURVES = ("depth", "base", "label", *COORDINATES)
 
 
@@ -39,12 +41,13 @@ class _Position:
         self.below = np.where(between, self.below, self.above)
         self.share = np.divide(offset, span, out=np.zeros(len(depth)), where=between)
         self.inside = exact | between
+        self.is_far = between & (np.minimum(offset, span - offset) > _LABEL_REACH + _SAME_DEPTH)
 
     def sample(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
         """Numbers are interpolated; text is that of the nearer sample."""
         if pa.types.is_string(column.type):
             nearer = np.where(self.share > 0.5, self.below, self.above)
-            return column.take(pa.array(nearer, mask=~self.inside))
+            return column.take(pa.array(nearer, mask=~self.inside | self.is_far))
         values = column.to_numpy()
         upper, lower = values[self.above], values[self.below]
         blended = np.where(self.inside, upper + self.share * (lower - upper), np.nan)

@@ -1,5 +1,6 @@
 """DLIS, through the optional dlisio: the scalar channels of each frame."""
 
+import contextlib
 import functools
 import shutil
 import tempfile
@@ -24,15 +25,21 @@ def read_dlis(file: IO[bytes]) -> Iterator[RawTable | NoLogsError]:
         path = Path(folder, "copy.dlis")
         with path.open("wb") as copy:
             shutil.copyfileobj(file, copy)
-        try:
-            with dlisio.dlis.load(str(path)) as logical_files:
-                for logical in logical_files:
-                    items = _items(logical)
-                    for frame in logical.frames:
-                        yield _table(frame, items)
-        except (RuntimeError, EOFError) as error:
-            reason = " ".join(str(error).replace(str(path), "the file").split())[:200]
-            raise InputError(f"it cannot be read as DLIS: {reason}") from error
+        with _damage_refused(), dlisio.dlis.load(str(path)) as logical_files:
+            for logical in logical_files:
+                items = _items(logical)
+                for frame in logical.frames:
+                    yield _table(frame, items)
+
+
+@contextlib.contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, EOFError, KeyError, ValueError, AttributeError) as error:
+        # The last three are what dlisio raises for a frame whose channels are lost.
+        reason = " ".join(str(error).split())[:200]
+        raise InputError(f"it cannot be read as DLIS: {reason}") from error
 
 
 def _items(logical: Any) -> dict[str, str]:
@@ -55,11 +62,10 @@ def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
     scalar = [at for at, channel in enumerate(frame.channels) if list(channel.dimension) == [1]]
     curves = functools.cache(lambda: frame.curves(strict=False))
 
+    @_damage_refused()
     def cells(position: int) -> pa.Array:
         values = curves()[curves().dtype.names[scalar[position] + 1]]  # after the frame number
-        found = pa.array(np.ascontiguousarray(values))
-        # By way of text, single precision's 1500.1 does not become 1500.0999755859375.
-        return found.cast(pa.string()) if position == 0 else found
+        return pa.array(np.ascontiguousarray(values))
 
     channels = [frame.channels[at] for at in scalar]
     return RawTable(

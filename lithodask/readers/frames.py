@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from lithodask.config.inputs import CurveEntry, Input
 from lithodask.errors import InputError
-from lithodask.logs.cells import cell_text, decimal_marks, numbers
+from lithodask.logs.cells import cell_text, decimal_marks, depths
 from lithodask.logs.depth import to_metres
 from lithodask.logs.extract import extract
 from lithodask.logs.layout import lay_out
@@ -36,6 +36,8 @@ def _raw_table(frame: pd.DataFrame) -> RawTable:
 
     def cells(position: int) -> pa.Array:
         column = frame.iloc[:, position]
+        if column.dtype == np.float32:
+            return pa.array(column.to_numpy())
         if pd.api.types.is_any_real_numeric_dtype(column):
             return pa.array(column.to_numpy(np.float64, na_value=np.nan))
         return typed_cells(column.astype(object).where(column.notna(), "").tolist())
@@ -74,7 +76,7 @@ def well_from_frame(
     logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
     samples = compose([runs[0].samples], [], [], logs, notes).to_pandas()
     samples = samples.reindex(columns=["depth", "base", *curves, "padding", *COORDINATES])
-    given = numbers(table.cells(layout.roles["depth"].position), table.decimal)
+    given = depths(table.cells(layout.roles["depth"].position), table.decimal)
     depth = to_metres(given, (layout.depth_unit or METRES).factor)
     positions = pd.Index(samples["depth"]).get_indexer(depth)
     return FrameWell(samples.astype(dict.fromkeys(curves, np.float32)), positions, notes.lines())

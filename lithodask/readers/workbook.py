@@ -37,12 +37,16 @@ def sheets(data: bytes, wanted: str | None) -> Iterator[tuple[str, list[list[Any
         if not chosen:
             raise InputError(f"it has no sheet '{wanted}'; it has {listed(names, 20)}")
         for name in chosen:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             if (last_row + 1) * (last_column + 1) > MOST_CELLS:
                 raise InputError(f"sheet '{name}' is past the limit of {MOST_CELLS:,} cells")
             yield name, sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except BaseException as error:
+        # Some damage makes calamine panic, which is no Exception and cannot be imported.
+        is_damage = isinstance(error, CalamineError | zipfile.BadZipFile | NotImplementedError)
+        if not (is_damage or type(error).__name__ == "PanicException"):
+            raise
         raise InputError(f"it cannot be opened as a workbook: {error}") from error
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lithodask.config.inputs import INTERVAL_COLUMNS, Source
 from lithodask.errors import Failure
-from lithodask.logs.names import listed
+from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
 from lithodask.stages.ingest.settings import may_name, rules_of, settings_digest
@@ -189,9 +190,20 @@ class Files:
                 if not keys or unread.intersection(keys):
                     continue
                 records = [self.ledger[key] for key in keys]
-                label = getattr(source, "label", None) or source.columns.get("label")
-                names = dict.fromkeys(source.units, "units") | ({label: "label"} if label else {})
-                for name, setting in names.items():
-                    if not any(record.refused or may_name(name, record) for record in records):
-                        reason = f"`{setting}` names '{name}', which none of its files has"
-                        yield Problem(without_secrets(source.path), reason, left_out=False)
+                for reason in _unused(source, records, self.rules):
+                    yield Problem(without_secrets(source.path), reason, left_out=False)
+
+
+def _unused(source: Source, records: list[FileRecord], rules: Rules) -> Iterator[str]:
+    names = dict.fromkeys(source.units, "units")
+    curves = set(map(name_key, rules.stored.curves))
+    for key, name in source.columns.items():
+        if key == "label" or name_key(key) in curves:
+            names[name] = "columns"
+        elif key not in (*INTERVAL_COLUMNS, "depth"):
+            yield f"`columns` has the key '{key}', which is neither a role nor one of `curves`"
+    if label := getattr(source, "label", None):
+        names[label] = "label"
+    for name, setting in names.items():
+        if not any(record.refused or may_name(name, record) for record in records):
+            yield f"`{setting}` names '{name}', which none of its files has"

@@ -24,6 +24,7 @@ from lithodask.store.layout import MARKER, OWN_FOLDERS
 
 KINDS: tuple[Kind, ...] = ("inputs", "labels", "tops")
 _MAY_HOLD_LOGS = (".txt", ".asc", ".dat", ".lis", ".gz", ".zip")
+_READ_AHEAD = 1 << 22
 _GLOB = re.compile(r"[*?\[]")
 Info = dict[str, Any]
 
@@ -57,7 +58,8 @@ class SourceFile:
         return file_subject(self.path, self.source.sheet)
 
     def open(self, options: dict[str, Any]) -> IO[bytes]:
-        return open_location(self.source.path, options)[0].open(self.inner_path, "rb")
+        fs, _ = open_location(self.source.path, options)
+        return fs.open(self.inner_path, "rb", block_size=_READ_AHEAD)
 
 
 @dataclass

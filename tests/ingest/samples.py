@@ -1,0 +1,63 @@
+"""Small synthetic files, and a short way to read them without a cluster."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+
+from lithodask.config.inputs import Input
+from lithodask.errors import InputError
+from lithodask.logs.rules import Needs, Rules
+from lithodask.readers.files import read_file
+
+CURVES = ("GR", "RHOB", "NPHI", "DT", "RDEEP", "RMED", "CALI")
+NAN = float("nan")
+ROWS = "1200.0 40.5 2.25\n1200.5 55.5 2.35\n1201.0 90.5 2.45\n"
+CLEAN = {"depth": [1200, 1200.5, 1201], "GR": [40.5, 55.5, 90.5], "RHOB": [2.25, 2.35, 2.45]}
+
+
+def las(rows=ROWS, curves="DEPT.M GR.GAPI RHOB.G/C3", well="WELL. HERON-1 : well", version=""):
+    listed = "".join(f"{curve} : \n" for curve in curves.split())
+    version = version or "VERS. 2.0 :\nWRAP. NO :"
+    return f"~Version\n{version}\n~Well\nNULL. -999.25 :\n{well}\n~Curve\n{listed}~A\n{rows}"
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def read(content, name="heron.las", curves=CURVES, rules=None, **settings):
+    data = content.encode() if isinstance(content, str) else content
+    source = Input(path=name, **settings)
+    return read_file(io.BytesIO(data), name, Rules(source, Needs(tuple(curves)), **(rules or {})))
+
+
+def only_run(*args, **settings):
+    contents = read(*args, **settings)
+    assert not contents.left_out
+    (run,) = contents.runs
+    return run
+
+
+def refusal(*args, **settings):
+    with pytest.raises(InputError) as raised:
+        read(*args, **settings)
+    return str(raised.value)
+
+
+def assert_columns(samples, expected):
+    """The samples have exactly these columns and values."""
+    assert sorted(samples.column_names) == sorted(expected)
+    for name, values in expected.items():
+        if name in ("label", "formation"):
+            assert samples[name].to_pylist() == list(values)
+        else:
+            np.testing.assert_allclose(samples[name].to_numpy(), values, rtol=2e-7, err_msg=name)
