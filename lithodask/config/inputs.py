@@ -22,8 +22,8 @@ class Source(Section):
     )
     nulls: Many[str] = Field([], description="More codes or words that stand for no value.")
     ignore: Many[str] = Field([], description="Curves or columns to pass over, by their own names.")
-    well_from: Literal["file", "sheet"] | None = Field(
-        None, description="Name each well after its file or its sheet, whatever is inside."
+    well_from: Literal["file", "folder", "sheet"] | None = Field(
+        None, description="Name each well after its file, folder or sheet, whatever is inside."
     )
 
     @field_validator("encoding")

@@ -123,10 +123,7 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
     if depth is None:
         raise NoLogsError(no_depth_message(rules, f" among {headings}"))
     roles = {"depth": depth}
-    # Beside a depth of its own, a top and a base are those of a zone or a core, not of the row.
-    top = _first_called(columns, rules.catalogue.columns["top"])
-    is_interval = top in (None, depth) or rules.given_name("top") or rules.given_name("base")
-    for role in ("label", *(["base"] if is_interval or rules.kind != "inputs" else []), *IDENTITY):
+    for role in ("label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY):
         free = [column for column in columns if column not in roles.values()]
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:
@@ -140,6 +137,14 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
             key = "formation" if rules.kind == "tops" else role
             raise NoLogsError(f"no {key} column among {headings}; set `columns: {{{key}: NAME}}`")
     return roles
+
+
+def _has_intervals(columns: list[Column], depth: Column, rules: Rules) -> bool:
+    if rules.kind != "inputs" or rules.given_name("top") or rules.given_name("base"):
+        return True
+    # Beside a depth of its own, a top and a base are those of a zone or a core, not of the row.
+    top = _first_called(columns, rules.catalogue.columns["top"])
+    return top == depth if top else _first_called(columns, ("base",)) is not None
 
 
 def no_depth_message(rules: Rules, where: str) -> str:

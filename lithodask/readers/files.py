@@ -38,8 +38,10 @@ def looks_like_las(text: bytes) -> bool:
     return bool(_LAS_START.match(text[:10_000]))
 
 
-def well_named_after(path: str) -> str:
-    return tidy(PurePosixPath(path).stem.encode(errors="replace").decode())
+def well_named_after(path: str, rules: Rules) -> str:
+    file = PurePosixPath(path)
+    name = file.parent.name if rules.source.well_from == "folder" else file.stem
+    return tidy(name.encode(errors="replace").decode())
 
 
 def read_tables(
@@ -81,7 +83,7 @@ def read_file(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = F
         by_sheet = is_sheet and rules.source.well_from == "sheet"
         where = f"{table.part}: " if table.part else ""
         try:
-            name = tidy(table.part) if by_sheet else well_named_after(path)
+            name = tidy(table.part) if by_sheet else well_named_after(path, rules)
             if not _add_table(table, name, rules, contents) and is_sheet:
                 nameless.append(table.part)
         except NoLogsError as error:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from lithodask.errors import Failure
-from lithodask.stages.ingest import file_records, ingest
+from lithodask.stages.ingest import file_records, ingest, pending
 from lithodask.stages.job import Job
 from lithodask.store.files import Folder
 from tests.ingest.samples import ROWS, las
@@ -59,6 +59,17 @@ def test_pending_needs_no_store(project):
     path = project.write("logs/a.las", well("A"))
     assert project.pending() == [(str(path), "not read yet")]
     assert not (project.folder / "out").exists()
+
+
+def test_pending_gives_the_standing_problems_and_the_wells_to_rebuild(two):
+    bad = two.write("logs/c.las", "no log")
+    two.ingest()
+    two.job().store.wells.remove(A)
+    assert pending(job := two.job()) == [("well A of field default", "its file is damaged or gone")]
+    assert only_problem(job).startswith(f"{bad}: it is not a LAS file")
+    two.job().store.folder.remove("state/files.json")
+    assert len(pending(job := two.job())) == 3
+    assert job.problems == []
 
 
 def test_touching_copying_and_renaming_change_nothing(two):

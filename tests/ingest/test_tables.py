@@ -132,6 +132,20 @@ def test_rows_that_are_intervals():
     assert_columns(of_a_zone.samples, {"depth": [15], "GR": [40]})
 
 
+def test_a_base_needs_a_top_or_that_very_name():
+    assert only_run("depth,base,GR\n1,2,40\n", "a.csv").samples["base"].to_pylist() == [2]
+    assert only_run("depth,TO (degC),GR\n1,25,40\n", "a.csv").samples.num_columns == 2
+
+
+def test_a_well_named_after_its_folder():
+    assert only_run(CSV, "/data/W1/logs.csv", well_from="folder").identity.well == "W1"
+
+
+def test_single_precision_depths_are_the_decimals_that_they_stand_for():
+    table = pd.DataFrame({"depth": [1200.1], "GR": [40]}, dtype="float32").to_parquet()
+    assert only_run(table, "a.parquet").samples["depth"].to_pylist() == [1200.1]
+
+
 def test_sheets_with_no_well_column_need_a_setting():
     book = workbook(A=CELLS, B=CELLS)
     assert "well_from: sheet" in refusal(book, "all.xlsx")

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from lithodask.config.inputs import INTERVAL_COLUMNS, Source
 from lithodask.errors import Failure
 from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
+from lithodask.stages.ingest.outcomes import ReadResult, Refusal
 from lithodask.stages.ingest.settings import may_name, rules_of, settings_digest
 from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files, without_secrets
 from lithodask.stages.job import Job, Problem
@@ -77,7 +77,7 @@ class Files:
             self.save()
         return len(stale)
 
-    def _results(self, stale: list[SourceFile]) -> Iterator[tuple[SourceFile, Any]]:
+    def _results(self, stale: list[SourceFile]) -> Iterator[tuple[SourceFile, ReadResult]]:
         if not stale:
             return
         from lithodask.readers.large import LargeTable
@@ -95,7 +95,7 @@ class Files:
         for file, table in large:
             yield file, split_table(self.job, file, table, self.rules)
 
-    def _record(self, file: SourceFile, result: Any) -> FileRecord:
+    def _record(self, file: SourceFile, result: ReadResult) -> FileRecord:
         earlier = self.ledger[file.key].pieces if file.key in self.ledger else []
         record = FileRecord(
             file.path,
@@ -106,7 +106,7 @@ class Files:
             rank=file.rank,
             stamp="" if isinstance(result, Failure) else file.stamp,
         )
-        if hasattr(result, "reason"):
+        if isinstance(result, Refusal | Failure):
             record = replace(record, refused=without_secrets(result.reason))
         elif not result.pieces:
             well, reason = next(iter(result.left_out.items()))

@@ -33,9 +33,11 @@ def plan_wells(files: Files, stored: Entries) -> Plan:
     for key in sorted(recipes.keys() | stored.keys()):
         recipe, entry = recipes.get(key), stored.get(key)
         lost = _lost_sources(entry.record, files, held) if entry else {}
-        for source_key, source in lost.items():
-            if source_key not in files.found.files and source_key not in files.ledger:
-                vanished[source["path"], source["entry"]].append(key[1])
+        unknown = lost.keys() - files.ledger.keys()
+        if unknown & files.found.files.keys():
+            continue  # only in a dry run: one of its files has yet to be read
+        for source in map(lost.__getitem__, sorted(unknown)):
+            vanished[source["path"], source["entry"]].append(key[1])
         fault = _lacks_curves(recipe, files) if recipe else None
         if fault:
             plan.problems.append(fault)
@@ -59,12 +61,11 @@ def _lost_sources(well: WellRecord, files: Files, held: set[str]) -> dict[str, d
     lost = {}
     for key, source in well.origin.get("sources", {}).items():
         record = files.ledger.get(key)
-        is_read = record and key in files.found.files and not (record.refused or record.left_out)
+        is_good = record and not record.refused and source["well"] not in record.left_out
+        is_read = is_good and key in files.found.files
         is_given_up = files.is_given_up(key, source["kind"], source["entry"])
         if not (is_read or is_given_up or held.issuperset(source["pieces"])):
-            is_other_well = record and record.left_out and source["well"] not in record.left_out
-            if not is_other_well:
-                lost[key] = source
+            lost[key] = source
     return lost
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import ParamSpec, TypeVar
 
 import pyarrow as pa
@@ -10,10 +10,9 @@ import pyarrow as pa
 from lithodask.errors import InputError
 from lithodask.logs.rules import Rules
 from lithodask.logs.runs import LeftOut, Run
-from lithodask.logs.table import Notes
 from lithodask.readers.files import read_file
 from lithodask.readers.large import LargeTable, survey
-from lithodask.stages.ingest.ledger import Piece
+from lithodask.stages.ingest.outcomes import Outcome, Refusal
 from lithodask.stages.ingest.pieces import write_piece
 from lithodask.stages.ingest.sources import SourceFile
 from lithodask.store.files import Folder
@@ -22,26 +21,12 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-@dataclass
-class Outcome:
-    pieces: list[Piece] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)
-    notes: Notes = field(default_factory=Notes)
-    headings: list[str] = field(default_factory=list)
-
-    def keep(self, results: Iterable[Run | LeftOut], rules: Rules, folder: Folder) -> None:
-        for result in results:
-            if isinstance(result, Run):
-                self.pieces.append(write_piece(result, rules.kind == "inputs", folder))
-            else:
-                self.left_out[result.identity.well] = str(result.error)
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """The file's own fault: unlike a Failure, it stands until the file or the settings change."""
-
-    reason: str
+def keep(results: Iterable[Run | LeftOut], outcome: Outcome, rules: Rules, folder: Folder) -> None:
+    for result in results:
+        if isinstance(result, Run):
+            outcome.pieces.append(write_piece(result, rules.kind == "inputs", folder))
+        else:
+            outcome.left_out[result.identity.well] = str(result.error)
 
 
 def refusing(task: Callable[Arguments, Result]) -> Callable[Arguments, Result | Refusal]:
@@ -70,5 +55,5 @@ def read_source(file: SourceFile, rules: Rules, folder: Folder) -> Outcome | Lar
             return large
         contents = read_file(opened, file.path, rules, file.one_of_several)
     outcome = Outcome(notes=contents.notes, headings=contents.headings)
-    outcome.keep([*contents.runs, *contents.left_out], rules, folder)
+    keep([*contents.runs, *contents.left_out], outcome, rules, folder)
     return outcome

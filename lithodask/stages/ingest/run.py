@@ -94,17 +94,14 @@ def pending(job: Job) -> list[tuple[str, str]]:
     listing = job.store.wells.scan()
     stale = files.stale()
     plan = plan_wells(files, listing.entries)
+    building = {job.store.wells.file(recipe.key) for recipe, _ in plan.build}
+    # A file that has yet to be read may give the wells that these concern.
+    strays = set() if stale else set(listing.unreadable) - building
     job.problems += files.problems(set(stale))
-    if stale:
-        # What becomes of wells and labels is known only once the files are read.
-        reading = [(files.found.files[key].subject, why) for key, why in stale.items()]
-    else:
-        reading = []
-        building = {job.store.wells.file(recipe.key) for recipe, _ in plan.build}
-        strays = set(listing.unreadable) - building
-        job.problems += [*plan.problems, *_well_problems(plan.entries, strays)]
+    job.problems += [problem for problem in plan.problems if problem.left_out or not stale]
+    job.problems += _well_problems(plan.entries, strays)
     return [
-        *reading,
+        *((files.found.files[key].subject, why) for key, why in stale.items()),
         *((well_subject(recipe.key), why) for recipe, why in plan.build),
         *((well_subject((well.field, well.well)), "`curves` changed") for well in plan.conform),
         *((well_subject(key), "no input gives it, so it is removed") for key in plan.remove),

@@ -21,8 +21,9 @@ from lithodask.logs.table import Notes
 from lithodask.readers.files import well_named_after
 from lithodask.readers.large import LargeTable, read_block_tables
 from lithodask.stages.ingest.ledger import SHARDS
+from lithodask.stages.ingest.outcomes import Outcome, ReadResult, Refusal
 from lithodask.stages.ingest.pieces import pack, unpack
-from lithodask.stages.ingest.read import Outcome, Refusal, refusing, rules_for
+from lithodask.stages.ingest.read import keep, refusing, rules_for
 from lithodask.stages.ingest.sources import SourceFile
 from lithodask.stages.job import Job
 from lithodask.store.files import Folder
@@ -47,9 +48,7 @@ class _Dealt:
     notes: Notes
 
 
-def split_table(
-    job: Job, file: SourceFile, table: LargeTable, rules: Rules
-) -> Outcome | Refusal | Failure:
+def split_table(job: Job, file: SourceFile, table: LargeTable, rules: Rules) -> ReadResult:
     buckets = -(-table.rows // rules.block_rows)
     shuffle = _Shuffle(file, table, buckets, rules_for(file, rules), job.store.folder)
     outcome = Outcome(notes=table.notes, headings=[c.heading for c in table.layout.columns])
@@ -131,7 +130,7 @@ def _gather(item: tuple[int, list[_Range]], shuffle: _Shuffle, faults: dict[str,
     rows = Rows(pa.concat_tables(shares).combine_chunks(), faults)
     del shares
     outcome = Outcome()
-    name = well_named_after(shuffle.file.path)
+    name = well_named_after(shuffle.file.path, shuffle.rules)
     runs = make_runs(rows, shuffle.table.layout, shuffle.rules, name, outcome.notes)
-    outcome.keep(runs, shuffle.rules, folder)
+    keep(runs, outcome, shuffle.rules, folder)
     return outcome
