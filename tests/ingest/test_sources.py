@@ -1,5 +1,6 @@
 import fsspec
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from lithodask.config.load import check_config
 from lithodask.stages.ingest import file_records, ingest
@@ -56,6 +57,19 @@ def test_links_are_followed_but_not_in_circles(folder):
     assert names == ["sub/d.las", "sub/e.las"]
     (folder / "a.las").write_text("changed")
     assert found(folder, inputs={"path": "sub"})[0].files != result.files
+
+
+@pytest.mark.parametrize(("error", "hidden"), [(PermissionError, 1), (FileNotFoundError, 0)])
+def test_only_a_folder_that_cannot_be_listed_may_hide_files(folder, monkeypatch, error, hidden):
+    def ls(fs, path, listing=LocalFileSystem.ls, **options):
+        if path.endswith("/sub"):
+            raise error(path)
+        return listing(fs, path, **options)
+
+    monkeypatch.setattr(LocalFileSystem, "ls", ls)
+    result, names = found(folder, inputs={"path": "**/*.las"})
+    assert names == ["B.LAS", "a.las", "x[1].las"]
+    assert len(result.unlisted) == len(result.problems) == hidden
 
 
 def test_a_named_file_takes_its_own_settings(folder):

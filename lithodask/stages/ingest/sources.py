@@ -101,6 +101,8 @@ class Walk:
     def _children(self, folder: str) -> Iterator[tuple[str, Info]]:
         try:
             listing = self.fs.ls(folder, detail=True)
+        except FileNotFoundError:  # an object store may still list a folder that was emptied
+            return
         except OSError as error:
             self.errors.append(error)
             return
@@ -153,7 +155,8 @@ def _files_of(
             reason = f"passed over for their endings: {names}; a glob such as *.txt reads text"
             found.problems.append(Problem(entry, reason, left_out=False))
     for failure in errors:
-        found.unlisted.add(entry)
+        if not isinstance(failure, FileNotFoundError):  # a dead link hides no other file
+            found.unlisted.add(entry)
         found.problems.append(Problem(entry, without_secrets(f"cannot list: {explain(failure)}")))
     if not infos and not errors:
         found.problems.append(Problem(entry, f"this path under `{kind}` matches no file"))
