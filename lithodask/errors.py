@@ -1,5 +1,6 @@
 """Failures that a user can act on. The command line prints their text, with no traceback."""
 
+import errno
 import importlib
 from dataclasses import dataclass
 from types import ModuleType
@@ -50,6 +51,11 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise MissingExtraError(
             f'this needs {module}: in the lithodask checkout, run pip install ".[{extra}]"'
         ) from error
+
+
+def is_full_disk(error: BaseException) -> bool:
+    """Then no one item is at fault, and every other would fail too."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def explain(error: BaseException) -> str:

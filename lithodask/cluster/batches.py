@@ -1,12 +1,11 @@
 """One function over many files or wells, where one failure must not stop the rest."""
 
-import errno
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, as_completed
 
-from lithodask.errors import Failure, explain
+from lithodask.errors import Failure, explain, is_full_disk
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,8 +32,8 @@ def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any)
         try:
             results.append(function(item, *shared))
         except Exception as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise  # no fault of this item, and every other would fail too
+            if is_full_disk(error):
+                raise
             results.append(Failure(explain(error)))
     return results
 

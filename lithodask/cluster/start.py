@@ -15,6 +15,10 @@ _DASK_SETTINGS = {
     # Sampling stacks a hundred times a second costs more than it tells.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
+    # Dask's own setting hands each freed array back to the system, and the next one faults it in
+    # again: a quarter of the whole job's time.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
 
 

@@ -66,7 +66,7 @@ class Features(Section):
         None, description="The curves, columns or LAS header items that hold x and y."
     )
     smoothing: Many[Annotated[float, Field(ge=0, le=10)]] = Field(
-        [0, 0.3, 1.0],
+        [0, 0.5, 3.0],
         min_length=1,
         description="Lengths in metres over which to try smoothing the probabilities.",
     )
@@ -94,7 +94,7 @@ class Validation(Section):
 
 
 class ForestGrid(Section):
-    n_estimators: Many[Count] = Field([50, 100], min_length=1, description="Trees in a forest.")
+    n_estimators: Many[Count] = Field([100, 200], min_length=1, description="Trees in a forest.")
     max_features: Many[Annotated[Scalar, AfterValidator(_check_max_features)]] = Field(
         [0.15, 0.3], min_length=1, description="Features tried at a split: a count or a share."
     )
@@ -109,7 +109,7 @@ class ForestGrid(Section):
         ["gini"], min_length=1, description="How a split is judged."
     )
     max_samples: Many[Annotated[int, Field(ge=10)]] = Field(
-        [10_000], min_length=1, description="Rows that one tree is grown on."
+        [5000], min_length=1, description="Rows that one tree is grown on."
     )
 
 
@@ -123,9 +123,9 @@ class Genetic(Section):
 
 
 class Boosting(Section):
-    rounds: Count = Field(60, description="Boosting rounds; each adds a tree for every class.")
+    rounds: Count = Field(100, description="Boosting rounds; each adds one tree.")
     learning_rate: float = Field(0.1, gt=0, le=1, description="Each round's weight.")
-    max_leaves: int = Field(16, ge=2, description="Leaves in a tree.")
+    max_depth: Count = Field(6, description="Depth of a tree.")
     max_samples: int = Field(30_000, ge=10, description="Rows that the trees are fitted on.")
 
 

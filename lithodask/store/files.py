@@ -43,7 +43,7 @@ class Folder:
     """Small enough to send with any task. Names are relative and use `/`."""
 
     url: str
-    options: dict[str, Any] = field(default_factory=dict, repr=False)
+    options: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def fs(self) -> fsspec.AbstractFileSystem:

@@ -10,6 +10,7 @@ from lithodask.store.wells import WellRecord
 
 FORMAT_VERSION = 1
 MARKER = "lithodask.json"
+CHECKPOINTS = "state/checkpoints"
 OWN_FOLDERS = ("wells", "predictions", "models", "report", "runs", "compare", "sweeps", "state")
 
 

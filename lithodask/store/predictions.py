@@ -32,8 +32,10 @@ PREDICTION_SCHEMA = pa.schema(
 class PredictionRecord:
     field: str
     well: str
-    made_from: str
-    """A digest of the well's content and the model; the file is stale when it differs."""
+    well_digest: str
+    """Of the well on `curves`, when it was predicted."""
+    curves: list[str]
+    flag_above: float
     model_field: str
     model_id: str
     rows: int

@@ -1,0 +1,150 @@
+"""The commands. Each imports its stage when called, so that `--help` answers at once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lithodask import __version__
+from lithodask.cli.session import finish, guarded, open_job
+
+app = typer.Typer(
+    help="Lithology from well logs, for thousands of wells, on Dask.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY.PATH=VALUE", help="Override a setting.")
+]
+Prune = Annotated[bool, typer.Option("--prune", help="Remove wells whose inputs have vanished.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and why.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _run(
+    config: Path,
+    overrides: list[str] | None,
+    only: Sequence[str] = (),
+    prune: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+) -> None:
+    from lithodask.cli import display
+    from lithodask.stages import run, status
+
+    stages = only or tuple(run.STAGES)
+    with open_job(config, overrides, prune) as job:
+        result = status.status(job, stages) if dry_run else run.run(job, stages)
+    if as_json:
+        display.show_json(result)
+    elif isinstance(result, status.Status):
+        display.show_steps(result.stale)
+    else:
+        display.show_outcome(result, job.store, stages)
+    finish(result.problems, counted=not dry_run)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path("demo"),
+    overrides: Overrides = None,
+) -> None:
+    """Write synthetic wells and a config into DIR, and run them."""
+    from lithodask.stages.demo import write_demo
+
+    config = write_demo(folder)
+    print(f"The wells are synthetic: their scores say nothing of real rock. Config: {config}")
+    _run(config, overrides)
+
+
+@app.command()
+def init(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders or globs.")],
+    to: Annotated[Path, typer.Option(help="The config to write.")] = Path("lithodask.yaml"),
+) -> None:
+    """Look at the files and write a commented starter config."""
+    from lithodask.errors import ConfigError
+    from lithodask.stages.init import starter_config
+
+    if to.exists():
+        raise ConfigError(f"{to} exists; remove it, or name another file with --to")
+    text = starter_config(paths, str(to.absolute().parent))
+    to.parent.mkdir(parents=True, exist_ok=True)
+    to.write_text(text, encoding="utf-8")
+    print(f"Wrote {to}. Read it, then: lithodask run {to}")
+
+
+@app.command()
+def run(
+    config: ConfigPath,
+    overrides: Overrides = None,
+    prune: Prune = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ingest, train, predict and report whatever is stale."""
+    _run(config, overrides, (), prune, dry_run, as_json)
+
+
+@app.command()
+def ingest(
+    config: ConfigPath, overrides: Overrides = None, prune: Prune = False, dry_run: DryRun = False
+) -> None:
+    """Read new and changed files into wells/."""
+    _run(config, overrides, ["ingest"], prune, dry_run)
+
+
+@app.command()
+def train(config: ConfigPath, overrides: Overrides = None, dry_run: DryRun = False) -> None:
+    """Train the fields whose labels or settings changed."""
+    _run(config, overrides, ["train"], dry_run=dry_run)
+
+
+@app.command()
+def predict(config: ConfigPath, overrides: Overrides = None, dry_run: DryRun = False) -> None:
+    """Predict the wells whose logs or model changed."""
+    _run(config, overrides, ["predict"], dry_run=dry_run)
+
+
+@app.command()
+def status(
+    config: ConfigPath,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    files: Annotated[bool, typer.Option("--files", help="List every file, however many.")] = False,
+) -> None:
+    """Show wells, models, what is stale, and how each file was read."""
+    from lithodask.cli import display
+    from lithodask.stages import status
+
+    with open_job(config, overrides) as job:
+        found = status.status(job)
+    if as_json:
+        display.show_json(found)
+    else:
+        display.show_status(found, files)
+
+
+def main() -> None:
+    with guarded():
+        app(prog_name="lithodask")

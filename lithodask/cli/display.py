@@ -1,0 +1,132 @@
+"""Results as text."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from lithodask.cli.session import printable, problem_line
+from lithodask.stages.run import Outcome
+from lithodask.stages.status import Status, Step
+from lithodask.stages.summary import FieldSummary
+from lithodask.store.layout import Store
+
+_LONGEST_LIST = 50
+
+
+def show(line: str = "") -> None:
+    print(printable(line))
+
+
+def show_json(result: Any) -> None:
+    print(json.dumps(dataclasses.asdict(result), indent=2))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for name in header:
+        table.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def _accuracy(field: FieldSummary) -> str:
+    if field.accuracy is None or field.fold_accuracy is None:
+        return "-"
+    return f"{field.accuracy:.3f} ({min(field.fold_accuracy):.2f}-{max(field.fold_accuracy):.2f})"
+
+
+def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
+    removal, blend = chosen["outliers"], chosen["blend"]
+    if removal["contamination"]:
+        yield f"LOF: k={removal['neighbors']}, {removal['contamination']:.1%} left out of training"
+    else:
+        yield "LOF: nothing left out of training"
+    for part, forest in chosen.get("extra_trees", {}).items():
+        shown = ("n_estimators", "max_features", "max_depth", "min_samples_split")
+        yield f"extra_trees, {part}: " + ", ".join(f"{name}={forest[name]}" for name in shown)
+    for svm in chosen.get("svm", {}).values():
+        yield f"svm: sigma={svm['sigma']:g}, C={svm['C']:g}"
+    smoothing = f"smoothed over {blend['smoothing']:g} m" if blend["smoothing"] else "unsmoothed"
+    yield f"lithology: {' + '.join(blend['weights'])}, {smoothing}"
+
+
+def _show_fields(fields: Sequence[FieldSummary]) -> None:
+    show_table(
+        ["Field", "Wells", "Samples", "Outliers", "Held-out accuracy", "Commonest", "Model"],
+        (
+            [
+                field.field,
+                f"{field.wells:,}",
+                f"{field.samples:,}",
+                f"{field.outliers:,}" if field.predicted_wells else "-",
+                _accuracy(field),
+                f"{field.commonest_class_accuracy:.3f}" if field.accuracy is not None else "-",
+                field.model_id or "none",
+            ]
+            for field in fields
+        ),
+    )
+    for field in fields:
+        if field.validation and field.chosen:
+            folding = field.validation
+            note = folding["note"] or "whole wells were held out"
+            show(f"\n{field.field}: {folding['folds']} folds; {note}")
+            for line in _chosen_lines(field.chosen):
+                show(f"  {line}")
+        elif field.model_field:
+            show(f"\n{field.field}: uses the model of {field.model_field}, untested on this field")
+
+
+def show_outcome(outcome: Outcome, store: Store, stages: Sequence[str]) -> None:
+    if outcome.fields:
+        _show_fields(outcome.fields)
+    done = [f"{n:,} {what.replace('_', ' ')}" for what, n in outcome.counts.items() if n]
+    show(f"\nDone: {', '.join(done)}." if done else "\nNothing was stale.")
+    places = {
+        "ingest": "wells",
+        "train": "models",
+        "predict": "predictions",
+        "report": "report/index.html",
+    }
+    for stage in stages[-2:]:
+        if store.folder.exists(place := places[stage]):
+            show(f"{place.partition('/')[0].capitalize()}: {store.folder.path(place)}")
+
+
+def show_steps(steps: Sequence[Step], longest: int | None = None) -> None:
+    for step in steps[:longest]:
+        show(f"Would {step.stage} {step.subject}: {step.why}")
+    if longest and len(steps) > longest:
+        show(f"... and {len(steps) - longest:,} more; `run --dry-run` lists all.")
+    if any(step.stage == "ingest" for step in steps):
+        show("Wells that this changes are then predicted; if they have labels, after training.")
+    if not steps:
+        show("Nothing is stale.")
+
+
+def show_status(status: Status, every_file: bool) -> None:
+    if every_file or len(status.files) <= _LONGEST_LIST:
+        for record in status.files:
+            show(record.path)
+            for note in [f"refused: {record.refused}"] * bool(record.refused) + record.notes:
+                show(f"  {note}")
+    else:
+        show(f"{len(status.files):,} files; --files shows how each was read.")
+    show()
+    if status.fields:
+        _show_fields(status.fields)
+        show()
+    for field in status.fields:
+        if len(field.stored_models) > 1:
+            show(f"Stored models of {field.field}: {', '.join(field.stored_models)}")
+    show_steps(status.stale, _LONGEST_LIST)
+    for problem in status.problems:
+        show(problem_line(problem))

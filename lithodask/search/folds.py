@@ -1,0 +1,67 @@
+"""The one way to make folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lithodask.errors import LithodaskError
+from lithodask.learn.arrays import Array
+from lithodask.search.rows import Samples
+
+FEWEST_WELLS = 3
+FEWEST_SAMPLES = 10
+
+
+@dataclass(frozen=True)
+class Folding:
+    split: str
+    folds: int
+    note: str | None = None
+    """Why the score says less about a new well than usual."""
+
+
+def plan_folds(samples: Samples, split: str, folds: int) -> Folding:
+    scored = samples.whole & (samples.label >= 0)
+    wells, labelled = np.unique(samples.well[scored], return_counts=True)
+    if scored.sum() < FEWEST_SAMPLES:
+        raise LithodaskError(
+            f"only {scored.sum()} labelled samples have readings; a model needs {FEWEST_SAMPLES}"
+        )
+    if split == "rows":
+        note = "random rows were held out; their neighbours were trained on, so new wells do worse"
+        return Folding(split, min(folds, int(scored.sum()) // 2), note)
+    if split == "wells" and len(wells) >= FEWEST_WELLS:
+        return Folding(split, min(folds, len(wells)))
+    note = "depth blocks were held out, not wells, so new wells may do worse"
+    if split == "wells":
+        note = f"with fewer than {FEWEST_WELLS} labelled wells, {note}"
+    if labelled.max() < 2:
+        raise LithodaskError("no well has enough labelled samples to split into depth blocks")
+    return Folding("blocks", min(folds, int(labelled.max())), note)
+
+
+def assign_folds(samples: Samples, folding: Folding, seed: int) -> Array:
+    """Each row's fold. It depends on which rows are labelled, but never on their classes."""
+    rng = np.random.default_rng(seed)
+    labelled = samples.label >= 0
+    fold = np.zeros(len(labelled), np.int16)
+    if folding.split == "rows":
+        for part in (labelled & samples.whole, ~(labelled & samples.whole)):
+            fold[part] = rng.permutation(part.sum()) % folding.folds
+        return fold
+    starts = np.flatnonzero(np.diff(samples.well, prepend=-1))
+    wells = [slice(*ends) for ends in zip(starts, [*starts[1:], len(fold)], strict=True)]
+    if folding.split == "blocks":
+        for number, well in enumerate(wells):
+            above = np.maximum(np.cumsum(labelled[well]) - 1, 0)
+            block = above * folding.folds // max(1, labelled[well].sum())
+            fold[well] = (block + number) % folding.folds
+        return fold
+    # The largest well goes to the lightest fold; whole wells go first, so each fold has some.
+    rng.shuffle(wells)
+    wells.sort(key=lambda well: (not samples.whole[well.start], -labelled[well].sum()))
+    load = np.zeros(folding.folds)
+    for well in wells:
+        fold[well] = lightest = load.argmin()
+        load[lightest] += labelled[well].sum()
+    return fold

@@ -1,0 +1,39 @@
+"""`lithodask demo`: synthetic wells and a config for them."""
+
+from pathlib import Path
+
+from lithodask.errors import ConfigError
+from lithodask.synthetic import synthetic_well, write_las
+
+FIELDS = {"Alder": 7, "Birch": 6}
+UNLABELLED_PER_FIELD = 2
+SAMPLES = 2500
+HEADING = "# Synthetic wells, written by `lithodask demo`. Their scores say nothing of real rock."
+CONFIG = f"""{HEADING}
+store: out
+inputs:
+  - path: synthetic-wells/labelled
+    label: LITH
+  - path: synthetic-wells/new
+lithology:
+  groups: {{Sandstone: [Fine sandstone, Coarse sandstone]}}
+"""
+
+
+def write_demo(folder: Path) -> Path:
+    """Return the config. An earlier demo's files, which may have been edited, are left alone."""
+    config = folder / "lithodask.yaml"
+    is_demo = config.is_file() and config.read_bytes().startswith(HEADING.encode())
+    if not is_demo:
+        if folder.is_file() or any(folder.glob("*")):
+            raise ConfigError(f"{folder} is in use; give the demo a new or empty folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        config.write_text(CONFIG, encoding="utf-8")
+    for field, count in FIELDS.items():
+        for number in range(1, count + 1):
+            name, labelled = f"{field}-{number}", number <= count - UNLABELLED_PER_FIELD
+            path = folder / "synthetic-wells" / ("labelled" if labelled else "new") / f"{name}.las"
+            if not path.exists():
+                well = synthetic_well(name, SAMPLES)
+                write_las(path, well if labelled else well.drop(columns="lithology"), name, field)
+    return config

@@ -1,0 +1,114 @@
+"""`lithodask predict`: a prediction for each well whose logs or model changed."""
+
+from dataclasses import dataclass, replace
+
+from lithodask.digests import digest
+from lithodask.errors import Failure, LithodaskError
+from lithodask.stages.fields import Field, Fields, well_digest
+from lithodask.stages.job import Job, Problem
+from lithodask.store.dataset import Entry, WellKey
+from lithodask.store.models import StoredModel
+from lithodask.store.predictions import PredictionRecord
+
+_NAMED_WELLS = 10
+
+
+@dataclass(frozen=True)
+class Order:
+    """One well to predict."""
+
+    key: WellKey
+    model: StoredModel
+    model_digest: str
+    well_digest: str
+    flag_above: float
+    why: str = ""
+
+
+@dataclass
+class Plan:
+    orders: list[Order]
+    current: dict[WellKey, Entry[PredictionRecord]]
+    obsolete: list[WellKey]
+    unreadable: list[str]
+    problems: list[Problem]
+
+
+def _why(entry: Entry[PredictionRecord] | None, order: Order) -> str | None:
+    if entry is None:
+        return "it has no prediction yet"
+    record = entry.record
+    if entry.damaged:
+        return "its prediction is damaged or missing"
+    if (record.model_field, record.model_id) != (order.model.field, order.model.model_id):
+        return "its model changed"
+    if record.well_digest != order.well_digest:
+        return "it changed"
+    return None if record.flag_above == order.flag_above else "outliers.flag_above changed"
+
+
+def _orders(job: Job, fields: Fields, field: Field) -> list[Order]:
+    model = fields.model_for(field)
+    card = model.card()
+    curves, ingested = card["settings"]["curves"], job.config.curves_for(field.name)
+    if lacking := [curve for curve in curves if curve not in ingested]:
+        raise LithodaskError(f"model {model.model_id} needs {', '.join(lacking)} in `curves`")
+    files, flag_above = digest(card["files"]), field.settings.outliers.flag_above
+    return [
+        Order(entry.key, model, files, well_digest(entry.record, curves), flag_above)
+        for entry in field.wells
+        if not entry.damaged
+    ]
+
+
+def _left_out(field: Field, reason: str) -> Problem:
+    names = [entry.record.well for entry in field.wells]
+    more = f" and {len(names) - _NAMED_WELLS} more" if len(names) > _NAMED_WELLS else ""
+    wells = ", ".join(names[:_NAMED_WELLS]) + more
+    return Problem(f"field {field.name}", f"{reason}. Unpredicted wells: {wells}")
+
+
+def plan_predictions(job: Job, fields: Fields) -> Plan:
+    listing = job.store.predictions.scan()
+    found, plan = listing.entries, Plan([], {}, [], listing.unreadable, [])
+    for field in fields.by_name.values():
+        for well in field.wells:
+            # An older model's answers stay until there are better ones, but only for the same logs.
+            entry = found.get(well.key)
+            if entry and entry.record.well_digest == well_digest(well.record, entry.record.curves):
+                plan.current[well.key] = entry
+        try:
+            orders = _orders(job, fields, field)
+        except LithodaskError as error:
+            plan.problems.append(_left_out(field, str(error)))
+            continue
+        for order in orders:
+            if why := _why(found.get(order.key), order):
+                plan.orders.append(replace(order, why=why))
+    plan.obsolete = sorted(found.keys() - plan.current.keys())
+    return plan
+
+
+def predict(job: Job) -> None:
+    fields = Fields(job.config, job.store)
+    plan, predictions = plan_predictions(job, fields), job.store.predictions
+    fields.shelf.save_index()
+    job.problems.extend(plan.problems)
+    job.counts["wells_predicted"] = 0
+    if plan.orders:
+        from lithodask.stages.predict_well import predict_well
+
+        for order, outcome in job.for_each("Predicting", predict_well, plan.orders, job.store):
+            if isinstance(outcome, Failure):
+                subject = f"well {order.key[1]} of field {order.key[0]}"
+                job.problems.append(Problem(subject, f"not predicted: {outcome.reason}"))
+            else:
+                plan.current[order.key] = outcome
+                job.counts["wells_predicted"] += 1
+    predictions.save_index(plan.current.values())
+    for key in plan.obsolete:
+        if key not in plan.current:
+            predictions.remove(key)
+    rewritten = {predictions.file(key) for key in plan.current}
+    for name in set(plan.unreadable) - rewritten:
+        job.problems.append(Problem(name, "is damaged, and belongs to no stored well"))

@@ -1,0 +1,119 @@
+"""One well's rows of `predictions/`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from lithodask.learn.arrays import Array
+from lithodask.learn.field_model import FieldModel, Prediction
+from lithodask.stages.model_files import LoadedModel, cached_model
+from lithodask.stages.well_logs import class_numbers, logs_of, padding_of, spellings_of
+from lithodask.store.dataset import Entry
+from lithodask.store.layout import Store
+from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
+
+if TYPE_CHECKING:
+    from lithodask.stages.predict import Order
+
+REASONS = ["no reading of the rock", "padding"]
+_DECIMALS = 4  # more would be noise, and treble the file
+
+
+def _named(names: Sequence[str | None], numbers: Array) -> pa.Array:
+    return pa.array(names, pa.string()).take(pa.array(numbers, mask=numbers < 0))
+
+
+def _maps(keys: Sequence[str], values: pa.Array, present: Array) -> pa.Array:
+    """A map of every key for each row that is present, and null for the rest."""
+    offsets = np.concatenate([[0], np.cumsum(present)]).astype(np.int32) * len(keys)
+    names = _named(keys, np.tile(np.arange(len(keys)), present.sum()))
+    return pa.MapArray.from_arrays(offsets, names, values, mask=pa.array(~present))
+
+
+def _on_rows(values: Array, present: Array, absent: float) -> Array:
+    spread = np.full(len(present), absent, values.dtype)
+    spread[present] = values
+    return spread
+
+
+def _numbers(values: Array) -> pa.Array:
+    return pa.array(values.astype(np.float32).round(_DECIMALS), mask=np.isnan(values))
+
+
+def answer_columns(
+    model: FieldModel, prediction: Prediction, padding: Array, flag_above: float
+) -> dict[str, pa.Array]:
+    """The columns that come from the logs and the model alone."""
+    names, answered, blended = model.classes.names, prediction.answered, prediction.blended
+    answer = _on_rows(blended.answer, answered, -1)
+    own_answers = np.column_stack(list(prediction.answers.values())).ravel()
+    return {
+        "lithology": _named(names, answer),
+        "group": _named(model.classes.groups, answer),
+        "confidence": _numbers(_on_rows(blended.confidence, answered, np.nan)),
+        "reason": _named(REASONS, np.where(answered, -1, padding.astype(int))),
+        "answers": _maps(list(prediction.answers), _named(names, own_answers), answered),
+        "probabilities": _maps(names, _numbers(blended.probabilities.ravel()), answered),
+        "lof": _numbers(prediction.lof),
+        "outlier": pa.array(prediction.lof > flag_above),
+        "outside_training": pa.repeat(prediction.outside_training, len(answered)),
+    }
+
+
+def _held_out(loaded: LoadedModel, order: Order, depth: Array) -> tuple[Array, Array]:
+    answer, confidence = np.full(len(depth), -1), np.full(len(depth), np.nan)
+    field, well = order.key
+    if field == order.model.field and loaded.trained_on.get(well) == order.well_digest:
+        stored = loaded.held_out
+        own = stored["well"] == list(loaded.trained_on).index(well)
+        rows = np.searchsorted(depth, stored["depth"][own])
+        answer[rows], confidence[rows] = stored["answer"][own], stored["confidence"][own]
+    return answer, confidence
+
+
+def predict_well(order: Order, store: Store) -> Entry[PredictionRecord]:
+    loaded, table = cached_model(order.model, order.model_digest), store.wells.read(order.key)
+    model, (field, well) = loaded.model, order.key
+    curves, classes = model.recipe.curves, model.classes
+    logs = logs_of(table, curves)
+    prediction = model.predict(logs, order.flag_above)
+
+    # The same logs under another name, or in a field that borrows, prove no more than the first.
+    was_seen = order.well_digest in loaded.trained_on.values() or (
+        field == order.model.field and well in loaded.trained_on
+    )
+    in_training = was_seen & prediction.answered & (class_numbers(table, classes) >= 0)
+    spellings, which = spellings_of(table)
+    held_out, held_out_confidence = _held_out(loaded, order, logs.depth)
+    columns = {
+        **{name: table[name] for name in ("field", "well", "depth", "base")},
+        **answer_columns(model, prediction, padding_of(table), order.flag_above),
+        "label": _named([classes.name_of(label) or None for label in spellings], which),
+        "model_id": pa.repeat(order.model.model_id, len(table)),
+        "in_training": pa.array(in_training),
+        "held_out": _named(classes.names, held_out),
+        "held_out_confidence": _numbers(held_out_confidence),
+    }
+    confidence = prediction.blended.confidence
+    lacking = np.flatnonzero(np.isnan(logs.readings).all(axis=0))
+    record = PredictionRecord(
+        field=field,
+        well=well,
+        well_digest=order.well_digest,
+        curves=curves,
+        flag_above=order.flag_above,
+        model_field=order.model.field,
+        model_id=order.model.model_id,
+        rows=len(table),
+        predicted=len(confidence),
+        outliers=int((prediction.lof > order.flag_above).sum()),
+        mean_confidence=round(float(confidence.mean()), _DECIMALS) if len(confidence) else None,
+        missing_curves=[curves[column] for column in lacking],
+        outside_training=prediction.outside_training,
+        in_training=bool(in_training.any()),
+    )
+    return store.predictions.write(pa.Table.from_pydict(columns, PREDICTION_SCHEMA), record)

@@ -1,0 +1,50 @@
+"""`lithodask run`, and what every command that writes to the store does around its work."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lithodask.errors import LithodaskError
+from lithodask.stages.fields import Fields, penalty_bytes
+from lithodask.stages.ingest import ingest
+from lithodask.stages.job import Job, Problem
+from lithodask.stages.predict import predict
+from lithodask.stages.record import recording
+from lithodask.stages.summary import FieldSummary, summarise
+from lithodask.stages.train.run import train
+from lithodask.store.files import SCRATCH
+
+STAGES = {"ingest": ingest, "train": train, "predict": predict}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    fields: list[FieldSummary]
+    problems: list[Problem]
+    counts: dict[str, int]
+    seconds: dict[str, float]
+
+
+@contextlib.contextmanager
+def writing(job: Job, command: str) -> Iterator[None]:
+    """Hold the store, and leave a record of the run."""
+    config = job.config
+    for settings in (config, *config.fields.values()):
+        penalty_bytes(config, settings)  # a wrong path is a fault of the config: touch nothing
+    job.store.create()
+    with recording(job, command):
+        job.store.folder.clear(SCRATCH)
+        yield
+
+
+def run(job: Job, stages: Sequence[str] = tuple(STAGES)) -> Outcome:
+    if "ingest" not in stages and not job.store.check():
+        raise LithodaskError(
+            "the store has no wells yet: use `lithodask run` or `lithodask ingest`"
+        )
+    with writing(job, stages[0] if len(stages) == 1 else "run"):
+        for stage in stages:
+            with job.timing(stage):
+                STAGES[stage](job)
+        fields = summarise(Fields(job.config, job.store), job.store)
+    return Outcome(fields, job.problems, job.counts, job.seconds)

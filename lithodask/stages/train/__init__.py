@@ -1,0 +1,1 @@
+"""`lithodask train`: a model for each field whose labels or settings call for a new one."""

@@ -1,0 +1,121 @@
+"""The `models/` folder: for each field and model id, JSON and arrays, never a pickle."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from lithodask.digests import digest, digest_bytes
+from lithodask.errors import DamagedFileError, LithodaskError
+from lithodask.store.files import Folder, safe_name
+
+if TYPE_CHECKING:
+    from lithodask.learn.arrays import Array
+
+MODEL_FORMAT = 1
+CARD = "card.json"
+_INDEX = "state/models.json"
+
+
+def arrays_bytes(arrays: Mapping[str, "Array"], compress: bool) -> memoryview:
+    """A NumPy `.npz` file; `savez_compressed` takes four times as long to save a tenth more."""
+    import numpy as np
+
+    buffer = io.BytesIO()
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(buffer, "w", method, compresslevel=3) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+    return buffer.getbuffer()
+
+
+def read_arrays(folder: Folder, name: str) -> dict[str, "Array"]:
+    import numpy as np
+
+    data = folder.read(name)
+    try:
+        return dict(np.load(io.BytesIO(data), allow_pickle=False))
+    except Exception as error:  # zip, zlib and NumPy each have their own
+        raise DamagedFileError(f"{name} is damaged: {error}") from error
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Folder
+    field: str
+    model_id: str
+
+    @property
+    def prefix(self) -> str:
+        return f"{field_prefix(self.field)}/{self.model_id}"
+
+    def write(self, files: Mapping[str, bytes | memoryview], card: dict[str, Any]) -> None:
+        """The card goes last: a model without one was never finished."""
+        for name, data in files.items():
+            self.folder.write(f"{self.prefix}/{name}", data)
+        digests = {name: digest_bytes(data) for name, data in files.items()}
+        card = json.loads(json.dumps({"format": MODEL_FORMAT, **card, "files": digests}))
+        self.folder.write_json(f"{self.prefix}/{CARD}", {**card, "checksum": digest(card)})
+
+    def card(self) -> dict[str, Any]:
+        """What the model was trained on, what the searches found, and its held-out scores."""
+        card = self.folder.read_json(f"{self.prefix}/{CARD}")
+        if not isinstance(card, dict) or card.pop("checksum", None) != digest(card):
+            raise DamagedFileError(f"{self.prefix}/{CARD} is damaged: its checksum differs")
+        if card["format"] > MODEL_FORMAT:
+            raise LithodaskError(f"{self.prefix} is from a newer lithodask: upgrade to use it")
+        return card
+
+    def verify(self) -> None:
+        for name, expected in self.card()["files"].items():
+            path = f"{self.prefix}/{name}"
+            if not self.folder.exists(path) or digest_bytes(self.folder.read(path)) != expected:
+                raise DamagedFileError(f"{path} is damaged or missing")
+
+
+def field_prefix(field: str) -> str:
+    return f"models/f-{safe_name(field)}"
+
+
+class ModelShelf:
+    """The stored models at one moment. A model is read and checked only if its files changed."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._stamps: dict[str, dict[str, str]] = {}
+        for name, stamp in folder.stamps("models").items():
+            prefix, _, file = name.rpartition("/")
+            self._stamps.setdefault(prefix, {})[file] = stamp
+        self._checked = folder.read_cache(_INDEX)
+
+    def find(self, field: str, model_id: str) -> StoredModel | None:
+        """The finished model, or None. A damaged one raises."""
+        model = StoredModel(self._folder, field, model_id)
+        stamps = self._stamps.get(model.prefix, {})
+        if CARD not in stamps:
+            return None
+        if self._checked.get(model.prefix) != stamps:
+            model.verify()
+            self._checked[model.prefix] = stamps
+        return model
+
+    def ids(self, field: str) -> list[str]:
+        parts = (name.rpartition("/") for name, files in self._stamps.items() if CARD in files)
+        return sorted(model_id for above, _, model_id in parts if above == field_prefix(field))
+
+    def cards(self, field: str) -> list[dict[str, Any]]:
+        """Those that can be read, newest first."""
+        cards = []
+        for model_id in self.ids(field):
+            try:
+                cards.append(StoredModel(self._folder, field, model_id).card())
+            except DamagedFileError:
+                continue
+        return sorted(cards, key=lambda card: card["created"], reverse=True)
+
+    def save_index(self) -> None:
+        if self._checked != self._folder.read_cache(_INDEX):
+            self._folder.write_json(_INDEX, self._checked)
