@@ -2,8 +2,11 @@
 
 import errno
 import importlib
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from types import ModuleType
+
+from lithodask.redaction import redacted
 
 
 class LithodaskError(Exception):
@@ -22,6 +25,10 @@ class StoreBusyError(LithodaskError):
     """Another run holds the store."""
 
     exit_status = 4
+
+
+class ClusterError(LithodaskError):
+    """The cluster cannot do the work."""
 
 
 class InputError(LithodaskError):
@@ -54,10 +61,15 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """Then no one item is at fault, and every other would fail too."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def stops_the_run(error: BaseException) -> bool:
+    """No one item is at fault, and every other would fail too."""
+    return is_full_disk(error) or isinstance(error, StoreBusyError | ClusterError | CancelledError)
 
 
 def explain(error: BaseException) -> str:
     """One line for a user; an unexpected error keeps its type."""
-    return str(error) if isinstance(error, LithodaskError) else f"{type(error).__name__}: {error}"
+    kind = "" if isinstance(error, LithodaskError) else f"{type(error).__name__}: "
+    return redacted(f"{kind}{error}")

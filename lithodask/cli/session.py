@@ -5,40 +5,80 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import signal
 import sys
+import threading
+import traceback
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lithodask.errors import LithodaskError
+from lithodask.errors import LithodaskError, is_full_disk
+from lithodask.redaction import redacted
 
 if TYPE_CHECKING:
     from lithodask.stages.job import Job, Problem
 
 SOME_LEFT_OUT = 3
+_SECONDS_TO_STOP = 20  # Slurm and Kubernetes allow 30
+_RESUME = "Finished work is kept: the same command resumes it."
+
+
+class Stopped(BaseException):
+    """A signal. It is no Exception, so that nothing takes it for one item's failure."""
+
+
+class _RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redacted(super().format(record))
 
 
 def printable(text: str) -> str:
     """Names come from files, and must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in redacted(text))
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def _stop(number: int, frame: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` sends it twice
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends it at once
+    deadline = threading.Timer(_SECONDS_TO_STOP, os._exit, [128 + number])
+    deadline.daemon = True
+    deadline.start()
+    raise Stopped(signal.Signals(number).name)
+
+
+def _set_up_logging() -> None:
+    """Libraries log the very errors that we report, only with tracebacks and URLs."""
+    handler: logging.Handler = logging.NullHandler()
+    if os.environ.get("LITHODASK_DEBUG"):
+        handler = logging.StreamHandler()
+        handler.setFormatter(_RedactingFormatter())
+        logging.getLogger("lithodask").setLevel(logging.DEBUG)
+    logging.getLogger().addHandler(handler)
+
+
 @contextlib.contextmanager
 def guarded() -> Iterator[None]:
     """Turn what a user can mend into one message. LITHODASK_DEBUG=1 shows tracebacks."""
-    if os.environ.get("LITHODASK_DEBUG"):
-        logging.getLogger("lithodask").addHandler(logging.StreamHandler())
-        logging.getLogger("lithodask").setLevel(logging.DEBUG)
+    _set_up_logging()
+    signal.signal(signal.SIGTERM, _stop)
+    signal.signal(signal.SIGINT, _stop)
     try:
         yield
+    except Stopped as stopped:
+        say(f"Stopped by {stopped}. {_RESUME}")
+        sys.exit(128 + signal.Signals[str(stopped)])
     except (LithodaskError, OSError) as error:
         logging.getLogger(__name__).debug("failed", exc_info=True)
-        say(f"Error: {error}")
+        say(f"Error: {error}" + (f". Make room. {_RESUME}" if is_full_disk(error) else ""))
         sys.exit(getattr(error, "exit_status", 1))
+    except Exception:
+        say(traceback.format_exc())  # Python's own would not leave out credentials
+        sys.exit(1)
 
 
 @contextlib.contextmanager

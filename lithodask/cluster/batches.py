@@ -5,16 +5,13 @@ from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, as_completed
 
-from lithodask.errors import Failure, explain, is_full_disk
+from lithodask.cluster.submit import submit, thread_count
+from lithodask.errors import Failure, explain, stops_the_run
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LARGEST_BATCH = 16
-
-
-def thread_count(client: Client) -> int:
-    return max(1, sum(client.nthreads().values()))
 
 
 def _batches(items: Sequence[Item], threads: int) -> Iterator[list[Item]]:
@@ -32,7 +29,7 @@ def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any)
         try:
             results.append(function(item, *shared))
         except Exception as error:
-            if is_full_disk(error):
+            if stops_the_run(error):
                 raise
             results.append(Failure(explain(error)))
     return results
@@ -45,13 +42,13 @@ def for_each(
     running: dict[Any, list[Item]] = {}
     finished = as_completed(loop=client.loop)
 
-    def submit(batch: list[Item]) -> None:
-        future = client.submit(_run_batch, function, batch, *shared, pure=False)
+    def start(batch: list[Item]) -> None:
+        future = submit(client, _run_batch, function, batch, *shared)
         running[future] = batch
         finished.add(future)
 
     for batch in _batches(items, thread_count(client)):
-        submit(batch)
+        start(batch)
     try:
         for future in finished:
             batch = running.pop(future)
@@ -62,7 +59,7 @@ def for_each(
                     yield batch[0], Failure("each worker that took it died, as when out of memory")
                 else:
                     for item in batch:
-                        submit([item])
+                        start([item])
     finally:
         for future in running:
             future.release()

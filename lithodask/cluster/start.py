@@ -1,42 +1,107 @@
-"""Starting a cluster."""
+"""Starting or joining a cluster."""
 
 import contextlib
-import logging
+import functools
+import signal
 from collections.abc import Iterator
+from multiprocessing import resource_tracker
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, Nanny, Security, SpecCluster
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import LoopRunner, silence_logging_cmgr
 
+from lithodask.cluster import nodes
+from lithodask.cluster.checks import check_cluster
+from lithodask.cluster.queues import queue_cluster
+from lithodask.cluster.watch import RunClient, watched
 from lithodask.config.cluster import Cluster
+from lithodask.errors import ClusterError, explain
+from lithodask.store.files import Folder
 
-_DASK_SETTINGS = {
-    # Sampling stacks a hundred times a second costs more than it tells.
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "500ms",
-    # Dask's own setting hands each freed array back to the system, and the next one faults it in
-    # again: a quarter of the whole job's time.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
-}
+_LONGEST_CONNECT_SECONDS = 60
+
+
+@functools.cache
+def _runner() -> LoopRunner:
+    """Never stopped: a thread that waits on a stopped loop would wait for ever."""
+    runner = LoopRunner()
+    runner.start()
+    if hasattr(signal, "pthread_sigmask"):
+        # Ctrl-C goes to the whole process group. Workers inherit this mask and leave it to us.
+        resource_tracker.ensure_running()  # which would lift the mask, if it started later
+        runner.loop.add_callback(signal.pthread_sigmask, signal.SIG_BLOCK, {signal.SIGINT})
+    return runner
+
+
+def _local_cluster(settings: Cluster) -> SpecCluster:
+    count = settings.workers or CPU_COUNT
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard": False}
+    worker = {
+        "worker_class": nodes.LocalWorker,
+        "nthreads": 1,
+        "memory_limit": settings.memory or MEMORY_LIMIT // count,
+        "silence_logs": nodes.log_level(),
+        "death_timeout": settings.seconds_to_wait,
+    }
+    return SpecCluster(
+        scheduler={"cls": nodes.Scheduler, "options": {**loopback, "port": 0}},
+        workers={number: {"cls": Nanny, "options": loopback | worker} for number in range(count)},
+        loop=_runner().loop,
+    )
+
+
+def _join(address: str, security: Security | None, settings: Cluster) -> RunClient:
+    timeout = min(settings.seconds_to_wait, _LONGEST_CONNECT_SECONDS)
+    try:
+        return RunClient(
+            address, security=security, timeout=timeout, loop=_runner().loop, set_as_default=False
+        )
+    except (OSError, TypeError) as error:  # TypeError: a tls:// address with no certificate
+        raise ClusterError(
+            f"cannot join the scheduler at {address}; check cluster.address and cluster.tls"
+            f" ({explain(error)})"
+        ) from error
+
+
+def _security(settings: Cluster) -> Security | None:
+    if settings.tls is None:
+        return None
+    return Security(
+        require_encryption=True,
+        tls_ca_file=settings.tls.ca_file,
+        tls_client_cert=settings.tls.cert,
+        tls_client_key=settings.tls.key,
+    )
 
 
 @contextlib.contextmanager
-def start_cluster(settings: Cluster) -> Iterator[Client]:
-    workers = settings.workers or CPU_COUNT
-    with (
-        dask.config.set(_DASK_SETTINGS),
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            memory_limit=settings.memory or MEMORY_LIMIT // workers,
-            host="127.0.0.1",
-            protocol="tcp://",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.ERROR,
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
+def start_cluster(
+    settings: Cluster, store: Folder | None = None, given: Client | None = None
+) -> Iterator[Client]:
+    """A client of our own, even to the cluster of a `given` one: closing it cancels our work."""
+    with contextlib.ExitStack() as stack:
+        planned_threads, hint = 0, ""
+        if given is None:
+            stack.enter_context(silence_logging_cmgr(nodes.log_level()))
+        if given is not None:
+            address, security = given.scheduler.address, given.security
+        elif settings.kind == "remote":
+            address, security = settings.address, _security(settings)
+        else:
+            stack.enter_context(dask.config.set(nodes.SETTINGS))
+            if settings.is_queue:
+                cluster, planned_threads = stack.enter_context(
+                    queue_cluster(settings, _runner().loop)
+                )
+                hint = f"; see the queue, and the jobs' logs in {settings.folder}/logs"
+            else:
+                cluster = stack.enter_context(_local_cluster(settings))
+            address, security = cluster.scheduler_address, cluster.security
+        client = _join(address, security, settings)
+        client.planned_threads = planned_threads
+        stack.enter_context(watched(client, settings.seconds_to_wait, hint))
+        if given is not None or settings.kind != "local":
+            check_cluster(client, store)
         yield client

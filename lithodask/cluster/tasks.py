@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from lithodask.cluster.submit import submit, thread_count
+
 if TYPE_CHECKING:
     from distributed import Client
 
@@ -34,7 +36,7 @@ class Tasks:
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Pending:
         if self.client is None:
             return function(*arguments)
-        return self.client.submit(function, *arguments, pure=False, priority=self.priority)
+        return submit(self.client, function, *arguments, priority=self.priority)
 
     def result(self, pending: Pending) -> Any:
         """Wait for one result, or a list of them, and bring it to the driver."""
@@ -57,7 +59,7 @@ class Tasks:
 
     @property
     def threads(self) -> int:
-        return 1 if self.client is None else max(1, sum(self.client.nthreads().values()))
+        return thread_count(self.client)
 
     def side_by_side(
         self, drive: Callable[[Item], Result], items: Iterable[Item], at_once: int = 8

@@ -8,6 +8,7 @@ from lithodask.config.base import Location, Section
 from lithodask.config.cluster import Cluster
 from lithodask.config.inputs import Reading
 from lithodask.config.learning import FieldSettings, Learning
+from lithodask.config.options import Options
 
 # A field's own value for one of these replaces the general one; other mappings are merged.
 REPLACED_WHOLE = {"groups"}
@@ -23,7 +24,7 @@ def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 class Config(Learning, Reading, Section):
     store: Location = Field(description="A folder or an fsspec URL.")
-    storage_options: dict[str, Any] = Field({}, description="Passed to fsspec for URLs.")
+    storage_options: Options = Field({}, description="Passed to fsspec for URLs.")
     fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
     cluster: Cluster = Cluster()
 

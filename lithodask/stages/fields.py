@@ -8,8 +8,9 @@ from lithodask.config.base import suggest
 from lithodask.config.learning import FieldSettings, Learning
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
-from lithodask.errors import ConfigError, DamagedFileError, LithodaskError
+from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
 from lithodask.learn.classes import label_key
+from lithodask.redaction import without_secrets
 from lithodask.store.dataset import Entry
 from lithodask.store.files import open_location
 from lithodask.store.layout import Store
@@ -30,8 +31,9 @@ def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
     fs, path = open_location(settings.lithology.penalty, config.storage_options)
     try:
         return fs.cat_file(path)
-    except OSError as error:
-        raise ConfigError(f"lithology.penalty: cannot read {path}: {error.strerror}") from None
+    except Exception as error:  # each file system has errors of its own
+        reason = f"cannot read {without_secrets(settings.lithology.penalty)}: {explain(error)}"
+        raise ConfigError(f"lithology.penalty: {reason}") from None
 
 
 @dataclass

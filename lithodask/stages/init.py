@@ -11,8 +11,9 @@ from lithodask.errors import ConfigError, explain
 from lithodask.logs.catalogue import built_in
 from lithodask.logs.names import listed
 from lithodask.readers.formats import suffix_of
+from lithodask.redaction import without_secrets
 from lithodask.stages.ingest.findings import Finding, inspect_file
-from lithodask.stages.ingest.sources import KINDS, Walk, without_secrets
+from lithodask.stages.ingest.sources import KINDS, Walk
 from lithodask.store.files import open_location
 
 _MOST_FILES = 200

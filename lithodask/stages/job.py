@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lithodask.config.schema import Config
 from lithodask.errors import Failure
+from lithodask.redaction import redacted, remember_secrets
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
+from lithodask.store.lock import locked
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -32,8 +34,15 @@ class Problem:
     reason: str
     left_out: bool = True
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", redacted(self.reason))
+
 
 def store_of(config: Config) -> Store:
+    sources = (*config.inputs, *config.labels, *config.tops)
+    penalties = [settings.lithology.penalty for settings in (config, *config.fields.values())]
+    urls = [config.store, config.cluster.address, *penalties, *(each.path for each in sources)]
+    remember_secrets([urls, config.storage_options, config.cluster.options])
     return Store(Folder(config.store, config.storage_options))
 
 
@@ -49,11 +58,17 @@ class Job(contextlib.AbstractContextManager):
 
     def __post_init__(self) -> None:
         self.store = store_of(self.config)
-        self._client = self.given_client
+        self._client: Client | None = None
         self._starting = threading.Lock()
         self._cleanup = contextlib.ExitStack()
 
+    def __enter__(self) -> Job:
+        if self._client and self._client.status != "running":
+            self._client = None
+        return self
+
     def __exit__(self, *details: Any) -> None:
+        """Cancel whatever still runs, and stop the cluster if it is ours."""
         self._cleanup.__exit__(*details)
 
     @property
@@ -63,7 +78,8 @@ class Job(contextlib.AbstractContextManager):
             if self._client is None:
                 from lithodask.cluster.start import start_cluster
 
-                self._client = self._cleanup.enter_context(start_cluster(self.config.cluster))
+                cluster = start_cluster(self.config.cluster, self.store.folder, self.given_client)
+                self._client = self._cleanup.enter_context(cluster)
             return self._client
 
     def for_each(
@@ -75,9 +91,23 @@ class Job(contextlib.AbstractContextManager):
         from lithodask.cluster.batches import for_each
 
         self.progress(step, 0, len(items))
-        for done, pair in enumerate(for_each(self.client, function, items, *shared), start=1):
+        results = for_each(self.client, function, items, *shared)
+        for done, (item, result) in enumerate(results, start=1):
             self.progress(step, done, len(items))
-            yield pair
+            yield item, Failure(redacted(result.reason)) if isinstance(result, Failure) else result
+
+    @contextlib.contextmanager
+    def holding_store(self, command: str) -> Iterator[None]:
+        """Take the lock, and make the store if it is new."""
+        unlocked = self.store
+        unlocked.check()  # a folder that is refused gets no lock file either
+        with locked(unlocked.folder, command) as folder:
+            self.store = Store(folder)
+            try:
+                self.store.create()
+                yield
+            finally:
+                self.store = unlocked
 
     @contextlib.contextmanager
     def timing(self, stage: str) -> Iterator[None]:

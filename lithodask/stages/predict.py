@@ -110,5 +110,9 @@ def predict(job: Job) -> None:
         if key not in plan.current:
             predictions.remove(key)
     rewritten = {predictions.file(key) for key in plan.current}
-    for name in set(plan.unreadable) - rewritten:
-        job.problems.append(Problem(name, "is damaged, and belongs to no stored well"))
+    for name in sorted(set(plan.unreadable) - rewritten):
+        if job.prune:
+            job.store.folder.remove(name)
+        else:
+            reason = "it is damaged, and no stored well gives it; --prune removes it"
+            job.problems.append(Problem(name, reason))

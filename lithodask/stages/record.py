@@ -9,10 +9,27 @@ from importlib import metadata
 from typing import Any
 
 from lithodask import __version__
+from lithodask.config.schema import Config
 from lithodask.errors import explain
+from lithodask.redaction import without_secrets
 from lithodask.stages.job import Job
 
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "pyarrow", "scikit-learn")
+
+_PRIVATE: Any = {"storage_options": True, "cluster": {"options", "prologue"}}
+
+
+def _without_url_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_url_secrets(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_url_secrets(inner) for inner in value]
+    return without_secrets(value) if isinstance(value, str) else value
+
+
+def public_config(config: Config) -> dict[str, Any]:
+    """The settings, less any that could hold a credential."""
+    return _without_url_secrets(config.model_dump(mode="json", exclude=_PRIVATE))
 
 
 @contextlib.contextmanager
@@ -28,7 +45,7 @@ def recording(job: Job, command: str) -> Iterator[None]:
             "python": platform.python_version(),
             **{library: metadata.version(library) for library in _LIBRARIES},
         },
-        "config": job.config.model_dump(mode="json", exclude={"storage_options"}),
+        "config": public_config(job.config),
     }
 
     def finish(error: str | None) -> None:
@@ -45,7 +62,7 @@ def recording(job: Job, command: str) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        with contextlib.suppress(OSError):  # the first failure is the one to report
+        with contextlib.suppress(Exception):  # the first failure is the one to report
             finish(explain(error))
         raise
     finish(None)

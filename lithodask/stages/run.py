@@ -31,8 +31,8 @@ def writing(job: Job, command: str) -> Iterator[None]:
     config = job.config
     for settings in (config, *config.fields.values()):
         penalty_bytes(config, settings)  # a wrong path is a fault of the config: touch nothing
-    job.store.create()
-    with recording(job, command):
+    # The work stops first, so that the record has the reason and no task outlives the lock.
+    with job.holding_store(command), recording(job, command), job:
         job.store.folder.clear(SCRATCH)
         yield
 

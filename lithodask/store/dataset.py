@@ -121,8 +121,8 @@ class Dataset(Generic[Record]):
     def save_index(self, entries: Iterable[Entry[Record]]) -> None:
         """Write the index if it differs. Call it before `remove`, or the file counts as lost."""
         index = {self.file(e.key): [vars(e.record), e.stamp, e.damaged] for e in entries}
-        if index != self.folder.read_cache(self._index):
-            self.folder.write_json(self._index, index)
+        if index != self.folder.read_index(self._index):
+            self.folder.write_index(self._index, index)
 
     @property
     def _index(self) -> str:
@@ -132,7 +132,7 @@ class Dataset(Generic[Record]):
         try:
             return {
                 name: Entry(self.record_type(**record), stamp, damaged)
-                for name, (record, stamp, damaged) in self.folder.read_cache(self._index).items()
+                for name, (record, stamp, damaged) in self.folder.read_index(self._index).items()
             }
         except (TypeError, ValueError):
             return {}

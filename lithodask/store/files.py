@@ -11,8 +11,10 @@ from typing import Any
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from lithodask.digests import digest
-from lithodask.errors import DamagedFileError, import_extra
+from lithodask.digests import digest, digest_bytes
+from lithodask.errors import DamagedFileError, StoreBusyError, import_extra
+from lithodask.redaction import without_secrets
+from lithodask.store.claims import is_alive
 
 SCRATCH = "state/tmp"
 
@@ -38,12 +40,22 @@ def safe_name(name: str) -> str:
     return f"{re.sub(r'[^A-Za-z0-9-]+', '_', name)[:48]}-{digest(name)[:10]}"
 
 
+def _checksum_line(data: bytes) -> bytes:
+    return json.dumps(digest_bytes(data)).encode()
+
+
 @dataclass(frozen=True)
 class Folder:
     """Small enough to send with any task. Names are relative and use `/`."""
 
-    url: str
+    url: str = field(repr=False)
     options: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    claim: str = field(default="", compare=False)
+    """The lock's file, if any: nothing is written or removed once it is gone."""
+
+    @property
+    def shown(self) -> str:
+        return without_secrets(self.url)
 
     @property
     def fs(self) -> fsspec.AbstractFileSystem:
@@ -62,8 +74,17 @@ class Folder:
     def read(self, name: str) -> bytes:
         return self.fs.cat_file(self.path(name))
 
+    def _check_claim(self) -> None:
+        """Stops a run that lost its lock, and the workers of a run that has ended or died."""
+        if self.claim and (is_alive(self.claim) is False or not self.exists(self.claim)):
+            raise StoreBusyError(
+                f"this run's lock on {self.shown} is gone: another run took it over, or a worker"
+                " cannot see the store"
+            )
+
     def write(self, name: str, data: bytes | memoryview, durable: bool = True) -> None:
         """Readers see the old file or the new one, whole. `durable` also outlasts a power cut."""
+        self._check_claim()
         target = self.path(name)
         if not self.is_local:
             self.fs.pipe_file(target, bytes(data))  # an object appears whole or not at all
@@ -77,6 +98,7 @@ class Folder:
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
+            self._check_claim()  # a successor that comes after this clears the draft away
             os.replace(draft, target)
         finally:
             with contextlib.suppress(FileNotFoundError):
@@ -91,9 +113,22 @@ class Folder:
     def read_cache(self, name: str) -> dict[str, Any]:
         """A JSON mapping that can be made again: empty where it is missing or damaged."""
         try:
-            return self.read_json(name)
+            cached = self.read_json(name)
         except (FileNotFoundError, DamagedFileError):
             return {}
+        return cached if isinstance(cached, dict) else {}
+
+    def read_index(self, name: str) -> dict[str, Any]:
+        """What `write_index` wrote; empty where it is missing or any byte of it has changed."""
+        try:
+            checksum, _, data = self.read(name).partition(b"\n")
+        except FileNotFoundError:
+            return {}
+        return json.loads(data) if checksum == _checksum_line(data) else {}
+
+    def write_index(self, name: str, index: dict[str, Any]) -> None:
+        data = json.dumps(index).encode()
+        self.write(name, _checksum_line(data) + b"\n" + data)
 
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value).encode())
@@ -109,9 +144,10 @@ class Folder:
 
     def remove(self, name: str) -> None:
         """Remove one file, and its folder if that leaves it empty."""
+        self._check_claim()
         with contextlib.suppress(FileNotFoundError):
             self.fs.rm_file(self.path(name))
-        if self.is_local and "/" in name:
+        if self.is_local and "/" in name and not name.startswith(SCRATCH):  # others write there
             with contextlib.suppress(OSError):
                 os.rmdir(os.path.dirname(self.path(name)))
 

@@ -1,17 +1,22 @@
 """The store: where each thing lives, and which format it is in."""
 
+import json
 from dataclasses import dataclass
 
-from lithodask.errors import ConfigError, DamagedFileError, LithodaskError
+from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
+from lithodask.store.claims import LOCK
 from lithodask.store.dataset import Dataset
-from lithodask.store.files import Folder
+from lithodask.store.files import SCRATCH, Folder
 from lithodask.store.predictions import PredictionRecord
 from lithodask.store.wells import WellRecord
 
 FORMAT_VERSION = 1
 MARKER = "lithodask.json"
 CHECKPOINTS = "state/checkpoints"
+_EARLY = (f"{SCRATCH}/", f"{LOCK}/")
 OWN_FOLDERS = ("wells", "predictions", "models", "report", "runs", "compare", "sweeps", "state")
+# Only the marker says which format the other files are in, so it is not made again by guessing.
+_HOW_TO_MEND = f'if this lithodask wrote the store, put {{"format": {FORMAT_VERSION}}} in {MARKER}'
 
 
 @dataclass(frozen=True)
@@ -29,17 +34,19 @@ class Store:
     def check(self) -> bool:
         """Whether the store exists. A newer format, or a folder in other use, is refused."""
         try:
-            version = self.folder.read_json(MARKER)["format"]
+            version = int(json.loads(self._read_marker())["format"])
         except NotADirectoryError:
             raise ConfigError(f"store: {self.folder.path()} is a file, not a folder") from None
         except FileNotFoundError:
             self._check_unused()
             return False
-        except (KeyError, TypeError) as error:
-            raise DamagedFileError(f"{MARKER} is damaged: it names no format") from error
+        except (KeyError, TypeError, ValueError) as error:
+            raise DamagedFileError(
+                f"{self.folder.shown}/{MARKER} is damaged; {_HOW_TO_MEND}"
+            ) from error
         if version > FORMAT_VERSION:
             raise LithodaskError(
-                f"the store at {self.folder.path()} has format {version}, and this lithodask reads"
+                f"the store at {self.folder.shown} has format {version}, and this lithodask reads"
                 f" up to {FORMAT_VERSION}: upgrade lithodask"
             )
         return True
@@ -48,11 +55,22 @@ class Store:
         if not self.check():
             self.folder.write_json(MARKER, {"format": FORMAT_VERSION})
 
+    def _read_marker(self) -> bytes:
+        try:
+            return self.folder.read(MARKER)
+        except (FileNotFoundError, NotADirectoryError, LithodaskError):
+            raise
+        except Exception as error:  # each file system has errors of its own
+            raise LithodaskError(
+                f"cannot read the store at {self.folder.shown}: {explain(error)}"
+            ) from None
+
     def _check_unused(self) -> None:
         for name in OWN_FOLDERS:
-            # A run killed while it wrote the marker leaves a draft, which is no one else's file.
-            if any(not found.startswith("state/tmp/") for found in self.folder.stamps(name)):
+            # The lock and a draft come before the marker, which another run may just have written.
+            found = [file for file in self.folder.stamps(name) if not file.startswith(_EARLY)]
+            if found and not self.folder.exists(MARKER):
                 raise ConfigError(
                     f"store: {self.folder.path(name)} holds files that lithodask did not write;"
-                    " choose a new or empty folder"
+                    f" choose a new or empty folder, or {_HOW_TO_MEND}"
                 )

@@ -89,7 +89,7 @@ class ModelShelf:
         for name, stamp in folder.stamps("models").items():
             prefix, _, file = name.rpartition("/")
             self._stamps.setdefault(prefix, {})[file] = stamp
-        self._checked = folder.read_cache(_INDEX)
+        self._checked = folder.read_index(_INDEX)
 
     def find(self, field: str, model_id: str) -> StoredModel | None:
         """The finished model, or None. A damaged one raises."""
@@ -117,5 +117,5 @@ class ModelShelf:
         return sorted(cards, key=lambda card: card["created"], reverse=True)
 
     def save_index(self) -> None:
-        if self._checked != self._folder.read_cache(_INDEX):
-            self._folder.write_json(_INDEX, self._checked)
+        if self._checked != self._folder.read_index(_INDEX):
+            self._folder.write_index(_INDEX, self._checked)

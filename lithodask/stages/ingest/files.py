@@ -8,10 +8,11 @@ from lithodask.config.inputs import INTERVAL_COLUMNS, Source
 from lithodask.errors import Failure
 from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
+from lithodask.redaction import redacted, without_secrets
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
 from lithodask.stages.ingest.outcomes import ReadResult, Refusal
 from lithodask.stages.ingest.settings import may_name, rules_of, settings_digest
-from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files, without_secrets
+from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files
 from lithodask.stages.job import Job, Problem
 
 _SAVE_EVERY_SECONDS = 5
@@ -107,7 +108,7 @@ class Files:
             stamp="" if isinstance(result, Failure) else file.stamp,
         )
         if isinstance(result, Refusal | Failure):
-            record = replace(record, refused=without_secrets(result.reason))
+            record = replace(record, refused=redacted(result.reason))
         elif not result.pieces:
             well, reason = next(iter(result.left_out.items()))
             record = replace(record, refused=f"well {well}: {reason}")

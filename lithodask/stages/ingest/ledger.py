@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from lithodask.digests import digest
 from lithodask.logs.identity import Identity
 from lithodask.store.files import Folder
 
@@ -73,12 +72,9 @@ Ledger = dict[str, FileRecord]
 
 def load_ledger(folder: Folder) -> Ledger:
     try:
-        saved = folder.read_cache(LEDGER)
-        if saved["digest"] != digest(saved["files"]):
-            return {}
         return {
             key: FileRecord(**record | {"pieces": [Piece(**piece) for piece in record["pieces"]]})
-            for key, record in saved["files"].items()
+            for key, record in folder.read_index(LEDGER).items()
         }
     except (KeyError, TypeError):
         return {}
@@ -89,4 +85,4 @@ def save_ledger(folder: Folder, ledger: Ledger) -> None:
         key: vars(record) | {"pieces": [vars(piece) for piece in record.pieces]}
         for key, record in ledger.items()
     }
-    folder.write_json(LEDGER, {"files": files, "digest": digest(files)})
+    folder.write_index(LEDGER, files)

@@ -17,6 +17,7 @@ from lithodask.errors import explain
 from lithodask.logs.names import listed
 from lithodask.logs.rules import Kind
 from lithodask.readers.formats import FORMATS, suffix_of
+from lithodask.redaction import without_secrets
 from lithodask.stages.ingest.ledger import file_subject
 from lithodask.stages.job import Problem
 from lithodask.store.files import open_location, stamp
@@ -27,12 +28,6 @@ _MAY_HOLD_LOGS = (".txt", ".asc", ".dat", ".lis", ".gz", ".zip")
 _READ_AHEAD = 1 << 22
 _GLOB = re.compile(r"[*?\[]")
 Info = dict[str, Any]
-
-
-def without_secrets(text: str) -> str:
-    """The text with no user, password or query in any URL."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"(\w+://[^?\n]*)\?[^\s/]*=[^\s'\"]*", r"\1", text)
 
 
 @dataclass(frozen=True)
@@ -157,7 +152,7 @@ def _files_of(
     for failure in errors:
         if not isinstance(failure, FileNotFoundError):  # a dead link hides no other file
             found.unlisted.add(entry)
-        found.problems.append(Problem(entry, without_secrets(f"cannot list: {explain(failure)}")))
+        found.problems.append(Problem(entry, f"cannot list: {explain(failure)}"))
     if not infos and not errors:
         found.problems.append(Problem(entry, f"this path under `{kind}` matches no file"))
     for info in infos:

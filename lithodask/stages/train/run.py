@@ -4,7 +4,7 @@ import itertools
 import logging
 
 from lithodask.config.base import suggest
-from lithodask.errors import explain, is_full_disk
+from lithodask.errors import explain, stops_the_run
 from lithodask.stages.fields import Field, Fields
 from lithodask.stages.job import Job, Problem
 from lithodask.store.layout import CHECKPOINTS
@@ -42,7 +42,7 @@ def _train_all(job: Job, stale: list[Field]) -> list[Problem]:
                 lambda: job.progress("Training", next(done), total),
             )
         except Exception as error:
-            if is_full_disk(error) or job.client.status != "running":
+            if stops_the_run(error) or job.client.status != "running":
                 raise
             logging.getLogger(__name__).debug("training failed", exc_info=True)
             return Problem(f"field {stale[number].name}", f"not trained: {explain(error)}")

@@ -1,0 +1,54 @@
+"""The one way that a task reaches a worker."""
+
+from __future__ import annotations
+
+import os
+import threading
+import uuid
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import lithodask
+from lithodask.errors import ClusterError
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_this_thread = threading.local()
+
+
+def thread_count(client: Client | None) -> int:
+    """How many tasks can run at once, counting workers that a queue has yet to start."""
+    if client is None:
+        return 1
+    return max(1, getattr(client, "planned_threads", 0) or sum(client.nthreads().values()))
+
+
+def _use_one_core() -> None:
+    from threadpoolctl import threadpool_limits
+
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # for libraries that load later
+    threadpool_limits(1)  # for those that have; OpenMP keeps a limit for each thread
+
+
+def _run(run: str, version: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    if version != lithodask.__version__:
+        raise ClusterError(f"lithodask is {version} here and {lithodask.__version__} on a worker")
+    if getattr(_this_thread, "run", None) != run:
+        _use_one_core()
+        _this_thread.run = run
+    return function(*arguments)
+
+
+def submit(
+    client: Client, function: Callable[..., Any], *arguments: Any, priority: int = 0
+) -> Future:
+    """Run `function(*arguments)` on one core. Futures among the arguments arrive as values."""
+    from dask.utils import funcname
+
+    # The scheduler learns how long tasks take by the first part of their keys.
+    key = f"{funcname(function)}-{uuid.uuid4().hex}"
+    return client.submit(
+        _run, client.id, lithodask.__version__, function, *arguments, key=key, priority=priority
+    )
