@@ -1,0 +1,88 @@
+"""Credentials reach the file system, and nothing that is shown or stored."""
+
+import base64
+import functools
+import http.server
+import os
+import threading
+
+import pytest
+
+from lithodask.config.load import load_config
+from lithodask.errors import explain
+from lithodask.stages.job import Problem, store_of
+from tests.operations.processes import free_ports, lithodask
+from tests.support import predictions, quick_config
+
+SECRETS = ("user-7f3a", "password-7f3a", "query-7f3a", "header-7f3a", "job-7f3a", "line-7f3a")
+LOGIN = "user-7f3a:password-7f3a"
+
+
+class Guarded(http.server.SimpleHTTPRequestHandler):
+    def send_head(self):
+        is_known = (
+            self.headers["Authorization"] == f"Basic {base64.b64encode(LOGIN.encode()).decode()}"
+        )
+        if is_known and self.path.endswith("?sig=query-7f3a") and "refused" not in self.path:
+            return super().send_head()
+        return self.send_error(403)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def served(tmp_path):
+    handler = functools.partial(Guarded, directory=tmp_path / "served")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://{LOGIN}@127.0.0.1:{server.server_port}/{{}}?sig=query-7f3a"
+        server.shutdown()
+
+
+def test_no_credential_is_in_the_store_or_the_outcome(done, served):
+    (done.folder / "served").mkdir()
+    text = (done.folder / "new/A4.las").read_text().replace("WELL. A4", "WELL. A5")
+    (done.folder / "served/A5.las").write_text(text)
+    (done.folder / "served/bad.las").write_text("nonsense")
+    remote = [{"path": served.format(name)} for name in ("A5.las", "bad.las", "refused.las")]
+    outcome = done.set(
+        inputs=[{"path": "labelled", "label": "LITH"}, {"path": "new"}, *remote],
+        storage_options={"headers": {"X-Token": "header-7f3a"}},
+        cluster={
+            "kind": "slurm",
+            "options": {"job_extra_directives": ["--export=TOKEN=job-7f3a"]},
+            "prologue": "export TOKEN=line-7f3a",
+        },
+    ).run()
+    assert "A5" in set(predictions(done.store)["well"])
+    assert sum(problem.left_out for problem in outcome.problems) == 2
+    stored = b"".join(path.read_bytes() for path in done.store.rglob("*") if path.is_file())
+    assert b"127.0.0.1" in stored
+    assert [s for s in SECRETS if s.encode() in stored or s in repr(outcome)] == []
+
+
+def test_errors_and_tracebacks_hold_none(tmp_path):
+    nowhere = f"http://{LOGIN}@127.0.0.1:{free_ports(1)[0]}/store?sig=query-7f3a"
+    config = quick_config(tmp_path, store=nowhere)
+    failed = lithodask("run", config, env=os.environ | {"LITHODASK_DEBUG": "1"})
+    assert failed.returncode == 1
+    assert "Traceback" in failed.stderr
+    assert "Error: cannot read the store at http://127.0.0.1" in failed.stderr
+    assert "7f3a" not in failed.stdout + failed.stderr
+
+
+def test_a_secret_that_a_library_quotes_is_masked(tmp_path):
+    options = {"client_kwargs": {"aws_secret_access_key": "quoted-7f3a", "region_name": "north-9"}}
+    store_of(load_config(quick_config(tmp_path, storage_options=options)))
+    assert explain(OSError("quoted-7f3a in north-9")) == "OSError: *** in north-9"
+    assert Problem("a.las", "quoted-7f3a is wrong").reason == "*** is wrong"
+
+
+def test_storage_options_are_typed_but_credentials_stay_text(tmp_path):
+    given = ["anon=false", "port=22", "password=1234", "username=007", "more={timeout: 1.5}"]
+    config = load_config(quick_config(tmp_path), [f"storage_options.{each}" for each in given])
+    assert config.storage_options == {
+        **{"anon": False, "port": 22, "more": {"timeout": 1.5}},
+        **{"password": "1234", "username": "007"},
+    }
