@@ -1,0 +1,21 @@
+# From the top of the checkout: docker build -f docker/Dockerfile -t lithodask .
+FROM python:3.11-slim AS build
+COPY pyproject.toml constraints.txt README.md /src/
+COPY lithodask /src/lithodask
+RUN python -m venv /opt/lithodask
+# Without bytecode every worker starts several times slower, and this user could not write any.
+RUN /opt/lithodask/bin/pip install --quiet --compile --constraint /src/constraints.txt "/src[dlis,s3,xgboost]"
+
+FROM python:3.11-slim
+# The base image comes without the standard library's bytecode.
+RUN python -m compileall -q -x 'test|lib2to3' /usr/local/lib/python3.11
+RUN useradd --uid 1000 --create-home lithodask && install -d -o lithodask /work
+COPY --from=build /opt/lithodask /opt/lithodask
+# The malloc settings are those of the workers that lithodask starts, here for `dask worker` too.
+ENV PATH=/opt/lithodask/bin:$PATH \
+    NUMBA_CACHE_DIR=/tmp/numba \
+    MALLOC_TRIM_THRESHOLD_=134217728 \
+    MALLOC_MMAP_THRESHOLD_=33554432
+USER 1000:1000
+WORKDIR /work
+CMD ["lithodask", "--help"]
