@@ -15,3 +15,13 @@ inputs:
 curves: [GR, RHOB, NPHI, DT, RDEEP, RSHAL, CALI]
 lithology:
   groups: {SS: [FS, MS, CS, PS]}
+report:
+  colors:
+    PS: "#e07b28"  # pebbly sandstone
+    CS: "#f2b705"  # coarse sandstone
+    MS: "#ffe135"  # medium sandstone
+    FS: "#fff3a0"  # fine sandstone
+    S: "#c4a478"   # siltstone
+    M: "#8e8e96"   # mudstone
+    C: "#111111"   # coal
+    CR: "#4a90d9"  # carbonate rock

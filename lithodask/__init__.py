@@ -1,3 +1,51 @@
 """Lithology from well logs, for thousands of wells, on Dask."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lithodask.api import (
+        WellPlot,
+        export,
+        load_model,
+        plot_well,
+        read_predictions,
+        read_wells,
+        run,
+    )
+    from lithodask.errors import LithodaskError
+    from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
+    from lithodask.stages.predict_frame import Model
+
 __version__ = "0.1.0"
+__all__ = [
+    "CoarseToFineClassifier",
+    "GeneticSVMClassifier",
+    "LithodaskError",
+    "Model",
+    "WellPlot",
+    "export",
+    "load_model",
+    "plot_well",
+    "read_predictions",
+    "read_wells",
+    "run",
+]
+
+_OUTSIDE_API = {
+    "CoarseToFineClassifier": "estimators",
+    "GeneticSVMClassifier": "estimators",
+    "LithodaskError": "errors",
+    "Model": "stages.predict_frame",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that the command line starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'lithodask' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"lithodask.{_OUTSIDE_API.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -127,6 +127,32 @@ def predict(config: ConfigPath, overrides: Overrides = None, dry_run: DryRun = F
 
 
 @app.command()
+def report(config: ConfigPath, overrides: Overrides = None) -> None:
+    """Write the report's pages that are stale."""
+    _run(config, overrides, ["report"])
+
+
+@app.command()
+def export(
+    config: ConfigPath,
+    to: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
+    format: Annotated[str, typer.Option(metavar="las|beds", help="What to write.")] = "las",
+    min_thickness: Annotated[
+        float, typer.Option(metavar="METRES", help="Thinner beds join a neighbour.")
+    ] = 0,
+    overrides: Overrides = None,
+) -> None:
+    """Write the predictions as a LAS file per well, or as tables of beds."""
+    from lithodask.cli import display
+    from lithodask.stages import export
+
+    with open_job(config, overrides) as job:
+        exported = export.export(job, format, to, min_thickness)
+    display.show(f"Files exported: {len(exported.files):,}")
+    finish(exported.problems)
+
+
+@app.command()
 def status(
     config: ConfigPath,
     overrides: Overrides = None,
@@ -143,6 +169,30 @@ def status(
         display.show_json(found)
     else:
         display.show_status(found, files)
+
+
+@app.command()
+def compare(config: ConfigPath, overrides: Overrides = None) -> None:
+    """Run the two papers' experiments on the labelled wells."""
+    from lithodask.cli import display
+    from lithodask.stages.compare.run import compare
+
+    with open_job(config, overrides) as job:
+        findings = compare(job)
+    display.show_findings(findings)
+    finish(findings.problems)
+
+
+@app.command()
+def sweep(config: ConfigPath, overrides: Overrides = None) -> None:
+    """Score many settings in parallel, and write the best as a config."""
+    from lithodask.cli import display
+    from lithodask.stages.sweep.run import sweep
+
+    with open_job(config, overrides) as job:
+        findings = sweep(job)
+    display.show_findings(findings)
+    finish(findings.problems)
 
 
 def main() -> None:

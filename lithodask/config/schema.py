@@ -6,9 +6,11 @@ from pydantic import Field, model_validator
 
 from lithodask.config.base import Location, Section
 from lithodask.config.cluster import Cluster
+from lithodask.config.experiments import Compare, Sweep
 from lithodask.config.inputs import Reading
 from lithodask.config.learning import FieldSettings, Learning
 from lithodask.config.options import Options
+from lithodask.config.report import Report
 
 # A field's own value for one of these replaces the general one; other mappings are merged.
 REPLACED_WHOLE = {"groups"}
@@ -27,6 +29,9 @@ class Config(Learning, Reading, Section):
     storage_options: Options = Field({}, description="Passed to fsspec for URLs.")
     fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
     cluster: Cluster = Cluster()
+    compare: Compare = Compare()
+    sweep: Sweep = Sweep()
+    report: Report = Report()
 
     @model_validator(mode="after")
     def _lenders_have_models(self) -> Self:

@@ -10,11 +10,12 @@ from lithodask.stages.ingest import ingest
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.predict import predict
 from lithodask.stages.record import recording
+from lithodask.stages.report import report
 from lithodask.stages.summary import FieldSummary, summarise
 from lithodask.stages.train.run import train
 from lithodask.store.files import SCRATCH
 
-STAGES = {"ingest": ingest, "train": train, "predict": predict}
+STAGES = {"ingest": ingest, "train": train, "predict": predict, "report": report}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,204 @@
+"""What notebooks and scripts call. Each function takes a config's path, or a mapping like one."""
+
+from __future__ import annotations
+
+import contextlib
+import html
+import importlib.machinery
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from lithodask.config.base import suggest
+from lithodask.config.load import check_config, load_config
+from lithodask.config.schema import Config
+from lithodask.errors import ConfigError, LithodaskError
+from lithodask.report.gather import field_pages
+from lithodask.stages import run as run_stage
+from lithodask.stages.fields import Fields
+from lithodask.stages.job import Job, store_of
+from lithodask.stages.predict import plan_predictions
+from lithodask.store.dataset import Dataset, WellKey
+from lithodask.store.frames import as_frame
+from lithodask.store.layout import Store
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    from distributed import Client
+
+    from lithodask.stages.export import Exported
+    from lithodask.stages.predict_frame import Model
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+Names = str | Sequence[str] | None
+
+
+def _config(source: ConfigSource) -> Config:
+    if isinstance(source, Mapping):
+        return check_config(dict(source), os.getcwd())
+    return load_config(Path(source))
+
+
+def _existing_store(config: Config) -> Store:
+    if not (store := store_of(config)).check():
+        raise LithodaskError(f"there is no store at {store.folder.shown} yet: run the config first")
+    return store
+
+
+def _check_known(kind: str, names: Sequence[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ConfigError(f"there is no {kind} '{name}'; {suggest(str(name), list(known))}")
+
+
+def _as_list(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+@contextlib.contextmanager
+def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Iterator[Job]:
+    # A new process runs its parent's script again, unless that is a package's `__main__`. Workers
+    # need nothing from the script, so passing it off as one spares it a `__name__` guard.
+    script = sys.modules["__main__"]
+    spec = getattr(script, "__spec__", None)
+    if client is None:
+        script.__spec__ = importlib.machinery.ModuleSpec("__main__", None)
+    try:
+        with Job(_config(config), prune=prune, given_client=client) as job:
+            yield job
+    finally:
+        script.__spec__ = spec
+
+
+def run(
+    config: ConfigSource, *, client: Client | None = None, stages: Names = None, prune: bool = False
+) -> run_stage.Outcome:
+    """Bring the store up to date, on `client` or else on the config's cluster.
+
+    What was left out is in the outcome's `problems`, and raises nothing.
+    """
+    every = list(run_stage.STAGES)
+    asked = _as_list(stages or every)
+    _check_known("stage", asked, every)
+    with _job(config, client, prune) as job:
+        return run_stage.run(job, [stage for stage in every if stage in asked])
+
+
+def export(
+    config: ConfigSource,
+    to: str | os.PathLike[str],
+    *,
+    format: str = "las",
+    min_thickness: float = 0,
+    client: Client | None = None,
+) -> Exported:
+    """Write the predictions into a folder, as `las` files or as tables of `beds`."""
+    from lithodask.stages import export as export_stage
+
+    with _job(config, client) as job:
+        return export_stage.export(job, format, os.fspath(to), min_thickness)
+
+
+def _select(keys: Sequence[WellKey], fields: Names, wells: Names) -> list[WellKey]:
+    for place, (kind, names) in enumerate({"field": fields, "well": wells}.items()):
+        if names is not None:
+            _check_known(kind, _as_list(names), sorted({key[place] for key in keys}))
+            wanted = set(_as_list(names))
+            keys = [key for key in keys if key[place] in wanted]
+    if not keys:
+        raise LithodaskError("there is no well to read: run the config first")
+    return sorted(keys)
+
+
+def _well_frame(key: WellKey, dataset: Dataset, columns: list[str] | None = None) -> pd.DataFrame:
+    return as_frame(dataset.read(key, columns))
+
+
+def _read(
+    dataset: Dataset, fields: Names, wells: Names, columns: Names, lazy: bool
+) -> pd.DataFrame | dd.DataFrame:
+    keys = _select(list(dataset.scan().entries), fields, wells)
+    empty = dataset.read(keys[0]).slice(0, 0)
+    names = _as_list(columns or empty.column_names)
+    _check_known("column", names, empty.column_names)
+    if not lazy:
+        return as_frame(pa.concat_tables(dataset.read(key, names) for key in keys))
+    import dask.dataframe as dd
+
+    return dd.from_map(_well_frame, keys, dataset=dataset, meta=as_frame(empty))[names]
+
+
+def read_wells(
+    config: ConfigSource,
+    *,
+    fields: Names = None,
+    wells: Names = None,
+    columns: Names = None,
+    lazy: bool = False,
+) -> Any:
+    """Rows of `wells/` as a pandas frame or, if `lazy`, a Dask frame with a partition per well."""
+    return _read(_existing_store(_config(config)).wells, fields, wells, columns, lazy)
+
+
+def read_predictions(
+    config: ConfigSource,
+    *,
+    fields: Names = None,
+    wells: Names = None,
+    columns: Names = None,
+    lazy: bool = False,
+) -> Any:
+    """Rows of `predictions/`, in the manner and order of `read_wells`."""
+    return _read(_existing_store(_config(config)).predictions, fields, wells, columns, lazy)
+
+
+def load_model(config: ConfigSource, field: str | None = None) -> Model:
+    """The model that `predict` uses for a field, which needs no naming if it is the only one."""
+    from lithodask.stages.predict_frame import Model
+
+    settings = _config(config)
+    fields = Fields(settings, _existing_store(settings))
+    if field is None and len(fields.by_name) != 1:
+        raise ConfigError(f"name the field; the store has {', '.join(fields.by_name) or 'none'}")
+    name = next(iter(fields.by_name)) if field is None else field
+    _check_known("field", [name], list(fields.by_name))
+    return Model.load(fields.model_for(fields.by_name[name]), settings, name)
+
+
+@dataclass(frozen=True)
+class WellPlot:
+    """The report's page of one well, with all that it needs inside it."""
+
+    html: str = field(repr=False)
+    height: int = 720
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe sandbox="allow-scripts" style="width:100%;height:{self.height:d}px;border:0"'
+            f' srcdoc="{html.escape(self.html)}"></iframe>'
+        )
+
+
+def plot_well(
+    config: ConfigSource, well: str, *, field: str | None = None, height: int = 720
+) -> WellPlot:
+    """A well's logs and lithology; a notebook shows it, `height` pixels tall."""
+    from lithodask.report.well_page import well_html
+
+    job = Job(_config(config))
+    fields = Fields(job.config, _existing_store(job.config))
+    found = field_pages(job.config, job.store.folder, fields, plan_predictions(job, fields))
+    pages = {page.key: page for of_field in found for page in of_field.wells}
+    keys = _select(list(pages), field, well)
+    if len(keys) > 1:
+        raise ConfigError(f"name the field: {well} is in {', '.join(key[0] for key in keys)}")
+    return WellPlot(well_html(pages[keys[0]], job.store, None), height)

@@ -1,0 +1,1 @@
+"""The static HTML report: its pages, their colours and their charts."""

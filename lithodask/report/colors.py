@@ -1,0 +1,71 @@
+"""One colour for each class, the same on every page."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from lithodask.digests import derive_seed
+from lithodask.learn.classes import label_key
+
+Colors = dict[str, str]
+"""By `label_key`."""
+
+# The first match wins: mixtures, then rocks' own names (and FORCE 2020's codes), then adjectives.
+_BY_NAME = {
+    r"sand(stone)? ?[/-] ?shale|shal[ey]+ ?[/-]? ?sand|^65030$|泥质砂": "#c8c060",
+    r"carbonaceous|[碳炭]质": "#55504a",
+    r"coal\b|lignite|^90000$|煤|уголь": "#111111",
+    r"conglomerate|breccia|gravel\b|pebbl|砾": "#e07b28",
+    r"(coarse.*sand)(stone)?\b|粗砂": "#f2b705",
+    r"(fine.*sand)(stone)?\b|细砂": "#fff3a0",
+    r"silt(stone)?\b|粉砂岩|алевролит": "#c4a478",
+    r"sand(stone)?s?\b|^ss?st$|arenite|^30000$|砂岩|песчаник": "#ffe135",
+    r"marl(stone)?\b|^80000$|泥灰岩|мергель": "#5fb8a5",
+    r"shales?\b|^sh$|^65000$|页岩": "#7d8c7c",
+    r"(mud|clay)(stone|rock)?\b|泥岩|аргиллит|глина": "#8e8e96",
+    r"chalk\b|^70032$": "#b5ecf5",
+    r"dolo(mite|stone)|^74000$|白云岩|доломит": "#8a6fd1",
+    r"lime ?stone|carbonate|(wacke|pack|grain|bound)stone|^70000$|灰岩|известняк": "#4a90d9",
+    r"anhydrite|gypsum|^86000$|膏": "#e58ad8",
+    r"halite|salt\b|^88000$|盐岩": "#f9cfe0",
+    r"tuff|^99000$|凝灰": "#b5533c",
+    r"basement|granite|basalt|igneous|volcanic|^93000$": "#d62839",
+}
+# No yellow and no black, which would be read as sand and coal.
+_OTHERS = [
+    *("#3b7dd8", "#e8743b", "#19a979", "#d6456b", "#945ecf", "#13a4b4", "#8c613c", "#ee9cc3"),
+    *("#9acd5a", "#2f4b7c", "#a9c7f0", "#6c8893", "#a01a7d", "#1d6b3c", "#f5b895", "#c9b6e4"),
+]
+
+
+def _shades(color: str) -> Iterator[str]:
+    yield color
+    for share in (0.3, 0.55, 0.15, 0.42, 0.7):
+        for towards in (0, 255):
+            mixed = (round(c + (towards - c) * share) for c in bytes.fromhex(color[1:]))
+            yield f"#{bytes(mixed).hex()}"
+
+
+def _choices(key: str) -> list[str]:
+    # The Chinese for tuff ends in the word for limestone.
+    words = re.sub(r"_+", " ", key).replace("凝灰岩", "凝灰")
+    for pattern, color in _BY_NAME.items():
+        if re.search(pattern, words):
+            return [*_shades(color)]
+    start = (int(key) if key.isdecimal() else derive_seed(key)) % len(_OTHERS)
+    turned = _OTHERS[start:] + _OTHERS[:start]
+    return [shade for alike in zip(*map(_shades, turned), strict=True) for shade in alike]
+
+
+def class_colors(names: Iterable[str], chosen: Mapping[str, str]) -> Colors:
+    """Of two names that call for one colour, the shorter keeps it and the other gets a shade."""
+    colors = {label_key(name): color for name, color in chosen.items()}
+    taken = set(colors.values())
+    for key in sorted(set(map(label_key, names)) - colors.keys(), key=lambda k: (len(k), k)):
+        choices = _choices(key)
+        colors[key] = next((color for color in choices if color not in taken), choices[0])
+        taken.add(colors[key])
+    return colors
+
+
+def color_of(name: str, colors: Colors) -> str:
+    return colors.get(label_key(name)) or _choices(label_key(name))[0]

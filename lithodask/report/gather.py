@@ -1,0 +1,129 @@
+"""From the store's indexes and model cards to what each page shows. No sample is read."""
+
+import contextlib
+import re
+from collections import Counter
+from typing import Any
+
+from lithodask.config.schema import Config
+from lithodask.digests import digest
+from lithodask.errors import LithodaskError
+from lithodask.learn.classes import Classes, label_key
+from lithodask.logs.units import stored_unit
+from lithodask.report.colors import Colors, class_colors
+from lithodask.report.contents import FieldPage, WellPage, concerns_of
+from lithodask.stages.fields import Field, Fields
+from lithodask.stages.predict import Plan
+from lithodask.store.files import Folder
+from lithodask.store.models import StoredModel
+
+_SUMMARY = re.compile(r"(compare|sweeps/[^/]+)/summary\.json")
+
+
+def _experiments(folder: Folder) -> list[dict[str, Any]]:
+    names = sorted(filter(_SUMMARY.fullmatch, folder.stamps("compare") | folder.stamps("sweeps")))
+    return [summary for name in names if (summary := folder.read_cache(name))]
+
+
+def _tables_of(field: str, experiments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [
+        {"title": summary["title"], "tables": tables}
+        for summary in experiments
+        if (tables := [table for table in summary["tables"] if table["field"] == field])
+    ]
+
+
+def _label_classes(field: Field) -> tuple[dict[str, str | None], dict[str, int]]:
+    """The class of each spelling, and each class's samples, as training would count them."""
+    spelled: Counter[str] = Counter()
+    for entry in field.wells:
+        spelled.update(entry.record.labels)
+    classes = Classes.of(spelled, field.settings.lithology.rename, {})
+    by_key = {label_key(name): name for name in classes.names}
+    names: dict[str, str | None] = {}
+    counts: Counter[str] = Counter()
+    for label, count in spelled.items():
+        renamed = classes.renamed.get(label_key(label), label)
+        names[label] = name = by_key[label_key(renamed)] if renamed else None
+        if name:
+            counts[name] += count
+    return names, dict(counts.most_common())
+
+
+def _only(colors: Colors, names: list[str | None]) -> Colors:
+    return {key: colors[key] for key in sorted(label_key(name) for name in names if name)}
+
+
+def _remarks(field: Field, fields: Fields, plan: Plan) -> list[str]:
+    remarks = [
+        "Not predicted: " + problem.reason.partition(". Unpredicted wells")[0]
+        for problem in plan.problems
+        if problem.subject == f"field {field.name}"
+    ]
+    if why := fields.why_train(field):
+        remarks = [f"Training is due: {why}"]
+    if due := sum(order.key[0] == field.name for order in plan.orders):
+        remarks.append(f"Prediction is due for {due:,} of its wells")
+    return remarks
+
+
+def field_pages(config: Config, folder: Folder, fields: Fields, plan: Plan) -> list[FieldPage]:
+    models: dict[str, StoredModel] = {}
+    cards: dict[str, dict[str, Any]] = {}
+    for name, field in fields.by_name.items():
+        with contextlib.suppress(LithodaskError):  # the remarks say why it has no model
+            model = fields.model_for(field)
+            models[name], cards[name] = model, model.card()
+    labels = {name: _label_classes(field) for name, field in fields.by_name.items()}
+    classes = {name: [*labels[name][1], *cards.get(name, {}).get("classes", [])] for name in labels}
+    colors = class_colors((c for own in classes.values() for c in own), config.report.colors)
+    experiments = _experiments(folder)
+    return [
+        FieldPage(
+            name,
+            _well_pages(config, field, plan, cards.get(name, {}), labels[name][0], colors),
+            models.get(name),
+            cards.get(name, {}).get("created"),
+            labels[name][1],
+            _only(colors, classes[name]),
+            _remarks(field, fields, plan),
+            _tables_of(name, experiments),
+        )
+        for name, field in fields.by_name.items()
+    ]
+
+
+def _well_pages(
+    config: Config,
+    field: Field,
+    plan: Plan,
+    card: dict[str, Any],
+    label_classes: dict[str, str | None],
+    colors: Colors,
+) -> list[WellPage]:
+    answer_colors = _only(colors, card.get("classes", []))
+    scores = card["held_out"]["wells"] if card.get("field") == field.name else {}
+    pages = []
+    for entry in field.wells:
+        if entry.damaged:
+            continue
+        well, found = entry.record, plan.current.get(entry.key)
+        prediction = found.record if found and not found.damaged else None
+        is_scored = prediction and prediction.model_id == card.get("model_id")
+        classes = {label: label_classes[label] for label in well.labels}
+        pages.append(
+            WellPage(
+                entry.key,
+                well.rows,
+                sum(count for label, count in well.labels.items() if classes[label]),
+                digest(well.digests),
+                {curve: stored_unit(curve, config.catalogue) for curve in well.readings},
+                well.depth_unit.startswith("ft"),
+                classes,
+                answer_colors | _only(colors, [*classes.values()]),
+                prediction,
+                scores.get(well.well) if is_scored else None,
+                concerns_of(prediction, config.report),
+            )
+        )
+    return pages

@@ -1,0 +1,47 @@
+"""What the overview says was left out, or deserves a look."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lithodask.redaction import without_secrets
+from lithodask.stages.ingest import file_records
+from lithodask.stages.job import Job, Problem
+
+_FINDING_STAGES = {"ingest", "train", "predict"}
+
+
+def _of_last_run(job: Job) -> list[Problem]:
+    """A report made on its own repeats what the last command that did the work found."""
+    if _FINDING_STAGES & job.seconds.keys():
+        return job.problems
+    folder = job.store.folder
+    for name in sorted(folder.stamps("runs"), reverse=True):
+        record = folder.read_cache(name)
+        if _FINDING_STAGES & record.get("seconds", {}).keys():
+            return [Problem(**problem) for problem in record["problems"]]
+    return []
+
+
+def _of_files(job: Job) -> Iterator[Problem]:
+    for record in file_records(job.store):
+        if record.refused:
+            yield Problem(record.subject, record.refused)
+        for well, reason in record.left_out.items():
+            yield Problem(record.subject, f"well {well}: {reason}")
+        for warning in record.warnings:
+            yield Problem(record.subject, warning, left_out=False)
+
+
+def standing_problems(job: Job) -> list[Problem]:
+    """Each once, in its fullest wording, and with no URL's credentials."""
+    by_subject: dict[str, list[Problem]] = defaultdict(list)
+    for problem in (*_of_last_run(job), *_of_files(job)):
+        known = by_subject[problem.subject]
+        if not any(other.reason.startswith(problem.reason) for other in known):
+            known.append(problem)
+    return [
+        Problem(without_secrets(subject), problem.reason, problem.left_out)
+        for subject, problems in sorted(by_subject.items())
+        for problem in problems
+        if not subject.startswith("report/")
+    ]
