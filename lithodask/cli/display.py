@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from lithodask.cli.session import printable, problem_line
+from lithodask.stages.experiments import Findings
 from lithodask.stages.run import Outcome
 from lithodask.stages.status import Status, Step
 from lithodask.stages.summary import FieldSummary
@@ -55,7 +56,8 @@ def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
     for svm in chosen.get("svm", {}).values():
         yield f"svm: sigma={svm['sigma']:g}, C={svm['C']:g}"
     smoothing = f"smoothed over {blend['smoothing']:g} m" if blend["smoothing"] else "unsmoothed"
-    yield f"lithology: {' + '.join(blend['weights'])}, {smoothing}"
+    balance = f", balance={blend['balance']:g}" if blend["balance"] else ""
+    yield f"lithology: {' + '.join(blend['weights'])}, {smoothing}{balance}"
 
 
 def _show_fields(fields: Sequence[FieldSummary]) -> None:
@@ -99,6 +101,15 @@ def show_outcome(outcome: Outcome, store: Store, stages: Sequence[str]) -> None:
     for stage in stages[-2:]:
         if store.folder.exists(place := places[stage]):
             show(f"{place.partition('/')[0].capitalize()}: {store.folder.path(place)}")
+
+
+def show_findings(findings: Findings) -> None:
+    for table in findings.tables:
+        show(f"{table.field}: {table.title}")
+        show_table(table.header, table.rows)
+        show()
+    for line in (*findings.notes, f"Results: {findings.folder}"):
+        show(line)
 
 
 def show_steps(steps: Sequence[Step], longest: int | None = None) -> None:

@@ -70,6 +70,11 @@ class Features(Section):
         min_length=1,
         description="Lengths in metres over which to try smoothing the probabilities.",
     )
+    balance: Many[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0, 0.35],
+        min_length=1,
+        description="How far to try discounting the training classes' shares: 0 not, 1 wholly.",
+    )
 
 
 class Outliers(Section):
@@ -152,7 +157,9 @@ class Learning(Section):
     features: Features = Features()
     outliers: Outliers = Outliers()
     models: Many[ModelName] = Field(
-        ["extra_trees", "svm"], min_length=1, description="The models to fit and blend."
+        ["extra_trees", "svm", "boosted_trees"],
+        min_length=1,
+        description="The models to fit and blend.",
     )
     validation: Validation = Validation()
     search: Search = Search()

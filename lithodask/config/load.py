@@ -3,13 +3,17 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import ValidationError
 
+from lithodask.config.base import Section
 from lithodask.config.schema import Config
-from lithodask.errors import ConfigError
+from lithodask.errors import ConfigError, InputError
+from lithodask.readers.text import decode
+
+Checked = TypeVar("Checked", bound=Section)
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -61,8 +65,14 @@ def assign(settings: dict[str, Any], key_path: str, value: Any) -> None:
 
 def check_config(settings: Any, folder: str = "", origin: str = "config") -> Config:
     """Check settings whose relative paths start at `folder`."""
+    return check_section(Config, settings, folder, origin)
+
+
+def check_section(
+    kind: type[Checked], settings: Any, folder: str = "", origin: str = ""
+) -> Checked:
     try:
-        return Config.model_validate(settings, context={"folder": folder})
+        return kind.model_validate(settings, context={"folder": folder})
     except ValidationError as error:
         faults = []
         for fault in error.errors():
@@ -78,7 +88,9 @@ def check_config(settings: Any, folder: str = "", origin: str = "config") -> Con
 
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     try:
-        settings = _parse(Path(path).read_bytes(), str(path))
+        settings = _parse(decode(Path(path).read_bytes(), None), str(path))
+    except InputError:
+        raise ConfigError(f"{path} is not text; save the config as UTF-8") from None
     except OSError as error:
         raise ConfigError(f"cannot read the config {path}: {error.strerror}") from None
     if not isinstance(settings, dict):

@@ -60,16 +60,19 @@ def fit_power(probabilities: Array, answer: Array, labels: Array) -> float:
 class Blend:
     weights: dict[str, float]
     smoothing: float
+    balance: float
+    """The power of its share in training by which each class is discounted."""
     own_answer: bool
     """Give the one model's answer as it stands, as the papers do."""
     power: float = 1.0
 
-    def mix(self, votes: Mapping[str, Votes], track: Track) -> Votes:
+    def mix(self, votes: Mapping[str, Votes], track: Track, shares: Array) -> Votes:
         """Before calibration, which changes no sample's likeliest class."""
         if self.own_answer:
             return votes[next(iter(self.weights))]
         parts = [weight * votes[name].probabilities for name, weight in self.weights.items()]
         mixed = smooth(np.sum(parts, axis=0), track, self.smoothing)
+        mixed = mixed / (shares + np.float32(0.01)) ** np.float32(self.balance)
         return Votes(mixed, mixed.argmax(axis=1))
 
     def decide(self, mixed: Votes, costs: Array | None) -> Votes:

@@ -36,6 +36,22 @@ def levels_of(groups: Sequence[str]) -> list[Level]:
     return levels
 
 
+def route(groups: Sequence[str], shares: Sequence[Array | None]) -> Votes:
+    """From each level's shares: the answer follows the coarse one, and probabilities multiply."""
+    (coarse, *fine_levels), (group_shares, *fine_shares) = levels_of(groups), shares
+    assert group_shares is not None
+    group = group_shares.argmax(axis=1)
+    probabilities = group_shares[:, coarse.targets]
+    answer = np.unique(coarse.targets, return_index=True)[1][group]
+    for level, within in zip(fine_levels, fine_shares, strict=True):
+        if within is not None:
+            members = np.flatnonzero(level.targets >= 0)
+            probabilities[:, members] *= within
+            routed = group == coarse.targets[members[0]]
+            answer[routed] = members[within[routed].argmax(axis=1)]
+    return Votes(probabilities, answer)
+
+
 @dataclass(frozen=True)
 class CoarseToFine(Sized):
     groups: list[str]
@@ -43,19 +59,4 @@ class CoarseToFine(Sized):
     """One for each level; None where training had no sample of the group."""
 
     def vote(self, features: Array) -> Votes:
-        """The answer follows the coarse forest; a probability is coarse times fine."""
-        coarse, *fine_levels = levels_of(self.groups)
-        assert self.forests[0] is not None
-        group_shares = self.forests[0].mean(features)
-        group = group_shares.argmax(axis=1)
-        probabilities = group_shares[:, coarse.targets]
-        answer = np.unique(coarse.targets, return_index=True)[1][group]
-        for level, forest in zip(fine_levels, self.forests[1:], strict=True):
-            if forest is None:
-                continue
-            members = np.flatnonzero(level.targets >= 0)
-            shares = forest.mean(features)
-            probabilities[:, members] *= shares
-            routed = group == coarse.targets[members[0]]
-            answer[routed] = members[shares[routed].argmax(axis=1)]
-        return Votes(probabilities, answer)
+        return route(self.groups, [f.mean(features) if f else None for f in self.forests])

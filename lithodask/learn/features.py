@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ RESISTIVITIES = ("RDEEP", "RMED", "RSHAL", "RXO")
 BOREHOLE_CURVES = ("CALI", "BS", "DRHO")
 MEAN_LENGTHS = (1.0, 5.0)
 CONTRAST_LENGTHS = (1.0, 10.0, 100.0)
+CROSSPLOT_LENGTHS = (2.0, 50.0)
 
 
 @dataclass(frozen=True)
@@ -71,44 +73,61 @@ def _crossplots(log: dict[str, Array]) -> Iterator[tuple[tuple[str, ...], Array]
         yield deepest, log[deepest[0]] - log[deepest[1]]
 
 
-def _columns(logs: Logs, recipe: Recipe) -> Iterator[tuple[Sequence[str], Array]]:
-    """Each feature, with the names of the inputs that it comes from."""
-    own = [(curve,) for curve in recipe.curves]
-    if not recipe.context:
-        yield from zip(own, logs.readings.T, strict=True)
+class Feature(NamedTuple):
+    kind: str
+    sources: Sequence[str]
+    """The inputs that it comes from."""
+    values: Array
+
+
+def _features(kind: str, sources: Sequence[Sequence[str]], *tables: Array) -> Iterator[Feature]:
+    for table in tables:
+        yield from (Feature(kind, *column) for column in zip(sources, table.T, strict=True))
+
+
+def _context(logs: Logs, curves: list[str]) -> Iterator[Feature]:
+    middle, thickness = cells(logs.depth, logs.base)
+    values, own = linearised(logs.readings, curves), [(curve,) for curve in curves]
+
+    def mean(table: Array, length: float) -> Array:
+        return running_mean(table, np.diff(middle) / length, np.minimum(thickness, length))
+
+    means = {length: mean(values, length) for length in {*MEAN_LENGTHS, *CONTRAST_LENGTHS}}
+    yield from _features("readings", own, values)
+    yield from _features("means", own, *(means[length] for length in MEAN_LENGTHS))
+    yield from _features("contrasts", own, *(values - means[length] for length in CONTRAST_LENGTHS))
+    yield from _features("ranks", own, _ranks(values))
+    if crossplots := dict(_crossplots(dict(zip(curves, values.T, strict=True)))):
+        pairs = np.column_stack(list(crossplots.values()))
+        near, far = (mean(pairs, length) for length in CROSSPLOT_LENGTHS)
+        yield from _features("crossplots", list(crossplots), pairs, near, pairs - far)
+    yield Feature("depth", ("depth",), middle)
+
+
+def _every_feature(logs: Logs, recipe: Recipe) -> Iterator[Feature]:
+    if recipe.context:
+        yield from _context(logs, recipe.curves)
     else:
-        values = linearised(logs.readings, recipe.curves)
-        middle, thickness = cells(logs.depth, logs.base)
-        means = {
-            length: running_mean(values, np.diff(middle) / length, np.minimum(thickness, length))
-            for length in {*MEAN_LENGTHS, *CONTRAST_LENGTHS}
-        }
-        contrasts = [values - means[length] for length in CONTRAST_LENGTHS]
-        for table in (values, *map(means.__getitem__, MEAN_LENGTHS), *contrasts, _ranks(values)):
-            yield from zip(own, table.T, strict=True)
-        yield from _crossplots(dict(zip(recipe.curves, values.T, strict=True)))
-        yield ("depth",), middle
-    absent = np.full(len(logs.depth), np.nan)
+        yield from _features("readings", [(curve,) for curve in recipe.curves], logs.readings)
+    absent = np.full((len(logs.depth), 2), np.nan)
     if recipe.coordinates:
-        for axis in range(2):
-            yield (
-                ("coordinates",),
-                absent if logs.coordinates is None else logs.coordinates[:, axis],
-            )
+        place = absent if logs.coordinates is None else logs.coordinates
+        yield from _features("coordinates", [("coordinates",)] * 2, place)
     has_tops = logs.formation is not None and (logs.formation != "").any()
     for name in recipe.formations:
-        yield ("formation",), np.asarray(logs.formation == name) if has_tops else absent
+        inside = np.asarray(logs.formation == name) if has_tops else absent[:, 0]
+        yield Feature("formation", ("formation",), inside)
 
 
 def make_features(logs: Logs, recipe: Recipe) -> Array:
     """Samples by features. The first columns are the curves themselves."""
-    columns = [column for _, column in _columns(logs, recipe)]
+    columns = [feature.values for feature in _every_feature(logs, recipe)]
     return np.ascontiguousarray(np.array(columns, np.float32).T)
 
 
-def feature_sources(recipe: Recipe) -> list[Sequence[str]]:
+def describe_features(recipe: Recipe) -> list[Feature]:
     one_sample = Logs(np.zeros(1), np.zeros(1), np.ones((1, len(recipe.curves)), np.float32))
-    return [sources for sources, _ in _columns(one_sample, recipe)]
+    return list(_every_feature(one_sample, recipe))
 
 
 @dataclass(frozen=True)

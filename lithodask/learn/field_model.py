@@ -30,6 +30,7 @@ class Prediction:
 class FieldModel(Sized):
     recipe: Recipe
     classes: Classes
+    class_shares: Array
     shaping: Shaping
     reference: Reference
     neighbors: int
@@ -49,7 +50,9 @@ class FieldModel(Sized):
                 votes[name] = Votes(mean, mean.argmax(axis=1))
         travel = log_travel(self.reference.scale(logs.readings[answered]))
         middle = cells(logs.depth, logs.base)[0][answered]
-        mixed = self.blend.mix(votes, Track(middle, travel, np.zeros(len(travel))))
+        mixed = self.blend.mix(
+            votes, Track(middle, travel, np.zeros(len(travel))), self.class_shares
+        )
         lof = self.reference.scores(logs.readings, [self.neighbors])[:, 0]
         strange = ((lof > flag_above) | self.reference.beyond_range(logs.readings))[answered]
         return Prediction(

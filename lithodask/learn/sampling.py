@@ -19,7 +19,7 @@ def class_quotas(counts: Array, cap: int) -> Array:
         rate = (cap - floor[lifted].sum()) / max(1, counts[~lifted].sum())
         short = ~lifted & (rate * counts < floor)
         if not short.any():
-            return np.where(lifted, floor, rate * counts).astype(int)
+            return np.where(lifted, floor, rate * counts + 1e-6).astype(int)
         lifted |= short
 
 

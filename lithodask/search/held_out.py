@@ -1,15 +1,16 @@
 """Held-out votes, and the blend that they choose."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from lithodask.config.learning import Features
 from lithodask.learn.arrays import Array, Model, Sized, Votes
 from lithodask.learn.blend import Blend, fit_power
-from lithodask.learn.features import Recipe, Shaping, feature_sources
+from lithodask.learn.features import Recipe, Shaping, describe_features
 from lithodask.search.rows import Rows
 from lithodask.search.scoring import Trials, tally
 
@@ -29,8 +30,8 @@ def vote_on_fold(
         right, total = tally(answer, truth, rows.search_weight[scoring])
         return right / max(total, 1e-12)
 
-    every = feature_sources(recipe)
-    sources = [every[column] for column in shaping.kept]
+    every = describe_features(recipe)
+    sources = [every[column].sources for column in shaping.kept]
     intact = accuracy([False] * len(sources))
     return {
         "votes": model.vote(features[rows.held_out(fold)]),
@@ -41,27 +42,42 @@ def vote_on_fold(
     }
 
 
-def blend_candidates(models: Sequence[str], lengths: Sequence[float], context: bool) -> list[dict]:
-    """Each model alone and each even mix, at each length. The papers' method has no mixing."""
-    sizes = range(len(models), 0, -1) if context else [1]
+def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
+    """Each even mix of models, in each manner. The papers' method takes one model as it is."""
+    if not features.context:
+        plain = {"smoothing": 0.0, "balance": 0.0, "own_answer": True}
+        return [{"weights": {model: 1.0}, **plain} for model in models]
     return [
         {
             "weights": dict.fromkeys(members, 1 / size),
             "smoothing": length,
-            "own_answer": not context,
+            "balance": balance,
+            "own_answer": False,
         }
-        for size in sizes
+        for size in range(len(models), 0, -1)
         for members in itertools.combinations(models, size)
-        for length in (lengths if context else [0.0])
+        for length in features.smoothing
+        for balance in features.balance
     ]
 
 
-def score_blends(rows: Rows, fold: int, results: dict[str, dict], candidates: list[dict]) -> Array:
+def _mixes(
+    rows: Rows, fold: int, results: dict[str, dict], candidates: Sequence[dict]
+) -> Iterator[Votes]:
+    """Each candidate's votes on the fold's labelled rows."""
     held_out = rows.held_out(fold)
-    truth, track = rows.samples.label[held_out], rows.track(held_out)
+    track, labelled = rows.track(held_out), rows.samples.label[held_out] >= 0
     votes = {name: result["votes"] for name, result in results.items()}
-    answers = (Blend(**candidate).mix(votes, track).answer for candidate in candidates)
-    return np.array([tally(answer[truth >= 0], truth[truth >= 0]) for answer in answers])
+    shares = rows.class_shares(next(iter(votes.values())).probabilities.shape[1], fold)
+    for candidate in candidates:
+        mixed = Blend(**candidate).mix(votes, track, shares)
+        yield Votes(mixed.probabilities[labelled], mixed.answer[labelled])
+
+
+def score_blends(rows: Rows, fold: int, results: dict[str, dict], candidates: list[dict]) -> Array:
+    truth = rows.samples.label[rows.held_out(fold)]
+    truth = truth[truth >= 0]
+    return np.array([tally(mix.answer, truth) for mix in _mixes(rows, fold, results, candidates)])
 
 
 @dataclass(frozen=True)
@@ -87,11 +103,9 @@ def settle_blend(
     for fold, result in enumerate(results):
         held_out = rows.held_out(fold)
         labelled = rows.samples.label[held_out] >= 0
-        votes = {name: member["votes"] for name, member in result.items()}
-        mixed = Blend(**trials.best(without=fold)).mix(votes, rows.track(held_out))
         scored.append(held_out[labelled])
-        mixes.append(Votes(mixed.probabilities[labelled], mixed.answer[labelled]))
-        members.append({name: member.answer[labelled] for name, member in votes.items()})
+        mixes.extend(_mixes(rows, fold, result, [trials.best(without=fold)]))
+        members.append({name: own["votes"].answer[labelled] for name, own in result.items()})
     every = np.concatenate(scored)
     fold_of, truth = rows.fold[every], rows.samples.label[every]
     probabilities = np.concatenate([mixed.probabilities for mixed in mixes])

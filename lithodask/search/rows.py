@@ -65,6 +65,11 @@ class Rows(Sized):
         scores = self.outlier_scores[rows, split.removal.column]
         return rows[~outlying(scores, self.samples.label[rows], split.removal.contamination)]
 
+    def class_shares(self, classes: int, fold: int = ALL_FOLDS) -> Array:
+        rows = self.training(Split(fold))
+        totals = np.bincount(self.samples.label[rows], self.samples.weight[rows], classes)
+        return (totals / totals.sum()).astype(np.float32)
+
     def scoring(self, fold: int, most: int | None = None) -> Array:
         """The rows that a search scores, by `search_weight`. Outliers are among them."""
         rows = np.flatnonzero((self.search_weight > 0) & (self.fold == fold))

@@ -52,6 +52,10 @@ class Table:
     neighbors: list[int]
     outlier_scores: Pending
 
+    def flat(self) -> "Table":
+        """With no groups, so that one forest takes all classes."""
+        return replace(self, classes=replace(self.classes, groups=self.classes.names))
+
 
 @dataclass(frozen=True)
 class Study:
@@ -165,9 +169,3 @@ def open_study(tasks: Tasks, table: Table, settings: Learning) -> Study:
         derive_seed(settings.seed, "folds"),
     )
     return Study(tasks, table, rows, folding, settings.seed)
-
-
-def without_labels(samples: Samples, hidden: Array) -> Samples:
-    """The samples as a study must see them when the `hidden` rows are to test it."""
-    label, weight = np.where(hidden, -1, samples.label), np.where(hidden, 0, samples.weight)
-    return replace(samples, label=label.astype(np.int16), weight=weight)

@@ -115,8 +115,7 @@ def train_field(
         advance()
 
     results = [{name: members[name].folds[f] for name in settings.models} for f in study.folds]
-    features = settings.features
-    candidates = blend_candidates(settings.models, features.smoothing, features.context)
+    candidates = blend_candidates(settings.models, settings.features)
     scored = [
         tasks.submit(score_blends, study.rows, f, results[f], candidates) for f in study.folds
     ]
@@ -128,6 +127,7 @@ def train_field(
         {
             "recipe": table.recipe,
             "classes": table.classes,
+            "class_shares": tasks.submit(Rows.class_shares, study.rows, study.class_count),
             "shaping": table.shaping,
             "reference": table.reference,
             "neighbors": max(table.neighbors),

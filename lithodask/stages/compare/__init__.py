@@ -1,0 +1,1 @@
+"""`lithodask compare`: the two papers' experiments on the user's own wells."""

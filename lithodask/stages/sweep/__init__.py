@@ -1,0 +1,1 @@
+"""`lithodask sweep`: many settings, each scored on the same folds."""

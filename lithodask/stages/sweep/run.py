@@ -1,0 +1,75 @@
+"""The command: every field's trials share the cluster, and the best become a config."""
+
+import math
+import threading
+import time
+
+from lithodask.cluster.tasks import Tasks
+from lithodask.digests import derive_seed
+from lithodask.stages.experiments import Findings, labelled_fields, publish
+from lithodask.stages.job import Job, Problem
+from lithodask.stages.run import writing
+from lithodask.stages.sweep.field import FieldSweep, Row
+from lithodask.stages.sweep.leaderboard import leaderboard, ranked, winner_config, winning_settings
+from lithodask.stages.sweep.space import Space
+from lithodask.stages.sweep.strategies import check_size, explore
+from lithodask.store.sweeps import TrialTable
+
+
+def _run_trials(job: Job, space: Space, table: TrialTable) -> list[tuple]:
+    settings = job.config.sweep
+    fields = labelled_fields(job, settings.fields, "sweep.fields")
+    saved, tasks = table.load(), Tasks(job.client)
+    deadline = time.monotonic() + 60 * (settings.minutes or math.inf)
+    job.counts["trials_run"], planned, counting = 0, 0, threading.Lock()
+
+    def count(finished: int, added: int) -> None:
+        nonlocal planned
+        with counting:
+            job.counts["trials_run"] += finished
+            planned += added
+            if planned:
+                job.progress("Trials", job.counts["trials_run"], planned)
+
+    def drive(number: int) -> list[list[Row]]:
+        source = fields[number]
+        seeds = list(dict.fromkeys(settings.seeds or [source.settings.seed]))
+        trials = FieldSweep(tasks, job.store, source, space, seeds, table, saved, deadline, count)
+        explore(space.shape, settings, trials.score, derive_seed(source.settings.seed, "sweep"))
+        return list(trials.tried.values())
+
+    # Against the clock, a field that waited for its turn might get none.
+    at_once = len(fields) if settings.minutes else max(2, tasks.threads)
+    tried = dict(tasks.side_by_side(drive, range(len(fields)), at_once))
+    return [(source, tried[number]) for number, source in enumerate(fields)]
+
+
+def sweep(job: Job) -> Findings:
+    config, folder = job.config, job.store.folder
+    space = Space.of(config.sweep, config)
+    check_size(space.shape, config.sweep)
+    table = TrialTable(folder, config.sweep.name)
+    tables, notes, winners = [], [], {}
+    with writing(job, "sweep"):
+        with job.timing("sweep"):
+            results = _run_trials(job, space, table)
+        for source, tried in results:
+            subject, best_first = f"field {source.name}", ranked(tried)
+            if errors := [row["error"] for rows in tried for row in rows if row["error"]]:
+                reason = f"{len(errors):,} trials failed; the first with: {errors[0]}"
+                job.problems.append(Problem(subject, reason, left_out=not best_first))
+            elif not tried:
+                job.problems.append(
+                    Problem(subject, "sweep.minutes ran out before its first trial")
+                )
+            if best_first:
+                tables.append(leaderboard(source.name, best_first))
+                winners[source.name], note = winning_settings(best_first, source.settings)
+                notes += [f"{source.name}: {note}"] * bool(note)
+        if winners:
+            name = f"{table.prefix}/winner.yaml"
+            folder.write(name, winner_config(config, winners).encode())
+            notes.append(f"The winners, as a config for `lithodask run`: {folder.path(name)}")
+            publish(job, table.prefix, f"Sweep: {config.sweep.name}", tables)
+    notes.insert(0, f"{job.counts['trials_run']:,} trials were run; saved ones were not run again.")
+    return Findings(tables, folder.path(table.prefix), notes, job.problems)

@@ -1,0 +1,126 @@
+"""The settings that a sweep ranges over, and the trial that each choice of them makes."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lithodask.config.base import suggest, typed
+from lithodask.config.experiments import Range, Sweep
+from lithodask.config.learning import Boosting, Features, ForestGrid, Learning
+from lithodask.config.load import assign, check_section
+from lithodask.errors import ConfigError
+from lithodask.search.contenders import members_of
+from lithodask.search.trials import Trial
+
+Point = tuple[int, ...]
+"""Which model, then which value of each setting."""
+
+_OWN_SETTINGS = [
+    "curves",
+    *(f"features.{name}" for name in Features.model_fields),
+    *(f"outliers.{name}" for name in ("neighbors", "contamination", "max_reference")),
+    *(f"extra_trees.{name}" for name in ForestGrid.model_fields),
+    *(f"svm.{name}" for name in ("sigma", "C", "max_samples")),
+    *(f"boosted_trees.{name}" for name in Boosting.model_fields),
+]
+_GENERAL = ("curves", "features", "outliers")
+_REAL_VALUED = ("sigma", "C", "smoothing", "balance", "learning_rate", "alpha", "contamination")
+
+
+def _typed(value: Any) -> Any:
+    return [*map(_typed, value)] if isinstance(value, list) else typed(value)
+
+
+def _range_values(name: str, span: Range, strategy: str) -> list[Any]:
+    spaced = np.geomspace if span.log else np.linspace
+    values = spaced(span.low, span.high, span.steps or (5 if strategy == "grid" else 64))
+    is_count = span.low.is_integer() and span.high.is_integer() and span.high > 1
+    if is_count and name.rpartition(".")[2] not in _REAL_VALUED:
+        return sorted({round(value) for value in values.tolist()})
+    return sorted({float(f"{value:.4g}") for value in values})
+
+
+def _sections(model: str, settings: Learning) -> list[str]:
+    """The sections of settings that bear on a model."""
+    return [*_GENERAL, *(members_of(model, settings) or ["svm" if model == "grid_svm" else model])]
+
+
+def _known_settings(models: list[str], settings: Learning) -> list[str]:
+    sections = {section for model in models for section in _sections(model, settings)}
+    known = [name for name in _OWN_SETTINGS if name.partition(".")[0] in sections]
+    for model in models:
+        if not members_of(model, settings) and model != "grid_svm":
+            from lithodask.learn.baselines import library_model
+
+            known += [f"{model}.{name}" for name in library_model(model, 0).get_params()]
+    return known
+
+
+def _pinned(settings: Learning) -> dict[str, Any]:
+    """The first of each list that `run` would tune among, and the middle of the SVM's ranges."""
+    pinned = settings.model_dump(include=set(Learning.model_fields))
+    for section in (pinned["outliers"], pinned["features"], pinned["search"]["extra_trees"]):
+        section.update({name: v[:1] for name, v in section.items() if isinstance(v, list)})
+    svm = pinned["search"]["svm"]
+    svm.update({name: [float(f"{math.prod(svm[name]) ** 0.5:.4g}")] * 2 for name in ("sigma", "C")})
+    return pinned
+
+
+@dataclass(frozen=True)
+class Space:
+    models: list[str]
+    values: dict[str, list[Any]]
+
+    @classmethod
+    def of(cls, sweep: Sweep, settings: Learning) -> "Space":
+        models: list[str] = list(dict.fromkeys(sweep.models))
+        known, values = _known_settings(models, settings), {}
+        for given, choice in sweep.parameters.items():
+            if (name := given.removeprefix("search.")) not in known:
+                raise ConfigError(
+                    f"sweep.parameters: '{given}' is not a setting of {' or '.join(models)};"
+                    f" {suggest(name, known)}"
+                )
+            is_range = isinstance(choice, Range)
+            values[name] = (
+                _range_values(name, choice, sweep.strategy) if is_range else _typed(choice)
+            )
+        if not values and len(models) == 1:
+            raise ConfigError(
+                "sweep.parameters: name the settings to try, such as"
+                " {extra_trees.max_depth: [5, 10, 20]}"
+            )
+        return cls(models, values)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.models), *map(len, self.values.values())
+
+    def parameters(self, point: Point, settings: Learning) -> dict[str, Any]:
+        """Those of the point's values that bear on its model."""
+        sections = _sections(self.models[point[0]], settings)
+        chosen = zip(self.values.items(), point[1:], strict=True)
+        return {name: v[at] for (name, v), at in chosen if name.partition(".")[0] in sections}
+
+
+def make_trial(model: str, parameters: dict[str, Any], settings: Learning) -> Trial:
+    """Raises ConfigError for a value that the config would refuse too."""
+    own, library = _pinned(settings), {}
+    for name, value in parameters.items():
+        section, _, key = name.partition(".")
+        if name not in _OWN_SETTINGS:
+            library[key] = value
+        elif name in ("svm.sigma", "svm.C"):
+            assign(own, f"search.{name}", [value, value])
+        else:
+            value = [value] if section == "extra_trees" else value  # None is a depth, not a blank
+            assign(own, name if section in _GENERAL else f"search.{name}", value)
+    if model == "extra_trees":
+        own["lithology"]["groups"] = {}
+    own["models"] = members_of(model, settings) or own["models"]
+    checked = check_section(Learning, own, origin="trial")
+    if model == "grid_svm":
+        library = {"sigma": checked.search.svm.sigma[0], "C": checked.search.svm.C[0]}
+    return Trial(model, checked, library)

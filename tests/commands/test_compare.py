@@ -1,0 +1,54 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithodask.config.experiments import CONTENDERS
+from lithodask.config.load import load_config
+from lithodask.stages.compare.run import compare
+from lithodask.stages.job import Job
+from lithodask.synthetic import synthetic_well, write_las
+from tests.support import quick_config, write_wells
+
+
+def compared(folder, client, **settings):
+    config = quick_config(folder, inputs=[{"path": "labelled", "label": "LITH"}], compare=settings)
+    with Job(load_config(config), given_client=client) as job:
+        findings = compare(job)
+    assert not findings.problems
+    return findings, {f.stem: pd.read_parquet(f) for f in folder.glob("out/compare/*.parquet")}
+
+
+def test_protocols_and_removals_stand_side_by_side(tmp_path, client):
+    write_wells(tmp_path, unlabelled=0, samples=300)
+    findings, tables = compared(tmp_path, client, models=["coarse_to_fine", "lithodask"], repeats=2)
+    scored = tables["splits"].groupby(["model", "outliers", "protocol"])["samples"].sum()
+    assert scored["coarse_to_fine", "lof", "wells"] == scored["lithodask", "tuned", "wells"] == 900
+    assert (
+        scored["coarse_to_fine", "lof", "rows"] == scored["coarse_to_fine", "none", "paper"] == 360
+    )
+    assert (
+        320 < scored["coarse_to_fine", "lof", "paper"] == scored["lithodask", "lof", "paper"] < 360
+    )
+    assert scored["coarse_to_fine", "isolation_forest", "paper"] < 360
+
+    own = "model == 'lithodask' and protocol == 'wells'"
+    confusion, result = tables["confusion"].query(own), tables["results"].query(own).iloc[0]
+    right = confusion.query("truth == answer")["samples"].sum()
+    assert result["accuracy"] == pytest.approx(right / 900)
+    assert result["accuracy"] == pytest.approx(tables["wells"].query(own)["accuracy"].mean())
+    assert tables["validation_curves"]["parameter"].nunique() == 6
+    summary = json.loads((tmp_path / "out/compare/summary.json").read_text())
+    assert summary["tables"][0]["rows"] == findings.tables[0].rows
+
+
+def test_no_model_sees_its_test_rows(tmp_path, client):
+    rng = np.random.default_rng(0)
+    for name in "abc":
+        well = synthetic_well(name, 150).assign(lithology=rng.choice(["Sand", "Shale"], 150))
+        write_las(tmp_path / "labelled" / f"{name}.las", well, name, "A")
+    settings = {"protocols": "rows", "outliers": "none", "validation_curves": False}
+    results = compared(tmp_path, client, repeats=1, **settings)[1]["results"]
+    assert results["model"].tolist() == list(CONTENDERS)
+    assert results["accuracy"].between(0.3, 0.7).all()

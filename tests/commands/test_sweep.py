@@ -1,0 +1,96 @@
+import json
+
+import pandas as pd
+import pytest
+
+from lithodask.config.load import load_config
+from lithodask.errors import ConfigError
+from lithodask.stages.job import Job
+from lithodask.stages.sweep.run import sweep
+from tests.support import quick_config, run_config, write_wells
+
+
+@pytest.fixture
+def swept(tmp_path, client):
+    write_wells(tmp_path, samples=300)
+
+    def run_sweep(**settings):
+        with Job(load_config(quick_config(tmp_path, sweep=settings)), given_client=client) as job:
+            findings = sweep(job)
+        folder = tmp_path / "out/sweeps/default/trials"
+        return (
+            findings,
+            pd.read_parquet(folder) if folder.exists() else None,
+            job.counts["trials_run"],
+        )
+
+    return run_sweep
+
+
+def test_a_widened_or_interrupted_sweep_runs_only_what_is_missing(swept, tmp_path):
+    depths = {"extra_trees.max_depth": [1, 8], "outliers.contamination": [0, 0.05]}
+    assert swept(parameters=depths)[2] == 4
+    _, trials, ran = swept(
+        parameters=depths | {"extra_trees.max_depth": [1, 8, None]}, seeds=[0, 1]
+    )
+    assert (ran, len(trials), trials["trial"].nunique()) == (8, 12, 12)
+    assert trials["fold_accuracy"].map(len).eq(3).all()
+    for file in tmp_path.glob("out/sweeps/default/trials/*"):
+        file.write_bytes(b"cut short")
+    assert swept(parameters=depths)[2] == 4
+
+
+def test_run_takes_the_winner_and_gets_its_score(swept, tmp_path, client):
+    parameters = {"svm.sigma": [0.01, 1], "svm.C": [1, 10], "features.context": [True, False]}
+    findings, trials, _ = swept(models="ga_svm", parameters=parameters)
+    best = trials.loc[trials["accuracy"].idxmax()]
+    assert findings.tables[0].rows[0][1] == f"{best['accuracy']:.4f}"
+    field = run_config(tmp_path / "out/sweeps/default/winner.yaml", client).fields[0]
+    assert field.chosen["svm"]["svm"]["sigma"] == json.loads(best["parameters"])["svm.sigma"] == 1
+    assert field.accuracy == pytest.approx(best["accuracy"])
+
+
+def test_failing_trials_are_recorded_and_stop_nothing(swept):
+    parameters = {"random_forest.n_estimators": [5, -1], "extra_trees.min_samples_split": [1, 4]}
+    findings, trials, _ = swept(models=["random_forest", "lithodask"], parameters=parameters)
+    assert trials.groupby("model")["error"].count().tolist() == [1, 1]
+    assert trials["accuracy"].count() == len(findings.tables[0].rows) == 2
+    assert "2 trials failed" in findings.problems[0].reason
+    assert not findings.problems[0].left_out
+
+
+@pytest.mark.parametrize("strategy", ["random", "genetic"])
+def test_a_budget_of_trials_is_kept_and_can_be_raised(swept, strategy):
+    ranges = {"svm.sigma": {"low": 0.1, "high": 10, "log": True}, "svm.C": {"low": 1, "high": 50}}
+    settings = {"models": "ga_svm", "parameters": ranges, "strategy": strategy, "population": 4}
+    assert swept(trials=6, **settings)[2] == 6
+    _, trials, ran = swept(trials=9, **settings)
+    assert ran == 3
+    assert trials["parameters"].map(lambda text: 0.1 <= json.loads(text)["svm.sigma"] <= 10).all()
+
+
+def test_no_trial_starts_after_the_time_is_up(swept):
+    findings, _, ran = swept(parameters={"extra_trees.max_depth": [2, 3]}, minutes=1e-9)
+    assert ran == 0
+    assert "ran out" in findings.problems[0].reason
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"extra_trees.max_dept": [1]}, "did you mean 'extra_trees.max_depth'"),
+        ({"svm.C": [1]}, "not a setting of coarse_to_fine"),
+        ({}, "name the settings"),
+        (
+            {
+                f"extra_trees.{n}": [*range(2, 60)]
+                for n in ("max_depth", "n_estimators", "max_samples")
+            },
+            "limit",
+        ),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(swept, tmp_path, parameters, message):
+    with pytest.raises(ConfigError, match=message):
+        swept(parameters=parameters)
+    assert not (tmp_path / "out").exists()

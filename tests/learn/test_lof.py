@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from sklearn.neighbors import LocalOutlierFactor
+
+from lithodask.learn.lof import Reference, outlying
+
+CURVES = ["GR", "RHOB", "NPHI", "DT"]
+
+
+def cloud(rng, count):
+    return (rng.standard_t(4, size=(count, 4)) * [30, 0.2, 0.1, 20]).astype(np.float32)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scores_match_scikit_learn_for_reference_points_and_new_ones(seed):
+    rng = np.random.default_rng(seed)
+    known, new, neighbors = cloud(rng, 800), cloud(rng, 60), [1, 3, 20]
+    reference = Reference.of(known, CURVES)
+    of_new, of_known = reference.scores(new, neighbors), reference.scores(known, neighbors)
+    for column, k in enumerate(neighbors):
+        library = LocalOutlierFactor(k, novelty=True).fit(reference.scale(known).astype(float))
+        expected = -library.score_samples(reference.scale(new).astype(float))
+        np.testing.assert_allclose(of_new[:, column], expected, rtol=1e-4)
+        np.testing.assert_allclose(
+            of_known[:, column], -library.negative_outlier_factor_, rtol=1e-4
+        )
+
+
+def test_repeated_points_count_once():
+    known = cloud(np.random.default_rng(0), 300)
+    padded = np.vstack([known, np.repeat(known[:1], 50, axis=0)])
+    reference = Reference.of(padded, CURVES)
+    library = LocalOutlierFactor(3).fit(reference.scale(known).astype(float))
+    scores = reference.scores(padded, [3])[:, 0]
+    np.testing.assert_allclose(scores[:300], -library.negative_outlier_factor_, rtol=1e-4)
+    assert (scores[300:] == scores[0]).all()
+
+
+def test_a_sample_is_scored_on_the_curves_that_it_has():
+    rng = np.random.default_rng(0)
+    known, new = cloud(rng, 500), cloud(rng, 40)
+    known[:100, 0] = new[:, 2:] = new[0, 1] = np.nan
+    reference = Reference.of(known, CURVES)
+    library = LocalOutlierFactor(5, novelty=True).fit(reference.scale(known)[100:, :2])
+    scores = reference.scores(new, [5])[:, 0]
+    assert np.isnan(scores[0])
+    expected = -library.score_samples(reference.scale(new)[1:, :2])
+    np.testing.assert_allclose(scores[1:], expected, rtol=1e-4)
+
+
+def test_a_reference_with_nothing_to_compare_gives_no_scores():
+    steady = np.ones((30, 4), np.float32)
+    assert np.isnan(Reference.of(steady, CURVES).scores(steady, [3])).all()
+
+
+def test_a_lacking_curve_is_estimated_from_the_others():
+    gamma = np.random.default_rng(0).uniform(20, 150, 2000)
+    known = np.column_stack([gamma, 10 ** (3 - gamma / 50)]).astype(np.float32)
+    estimate = Reference.of(known, ["GR", "RDEEP"]).estimate(np.array([[50, np.nan]]), 1)
+    assert estimate[0] == pytest.approx(100, rel=0.05)
+
+
+def test_removal_cannot_wipe_out_a_rare_class():
+    labels = np.repeat([0, 1], [960, 40])
+    scores = np.concatenate([np.linspace(1, 2, 960), np.linspace(5, 9, 40)])
+    removed = outlying(scores, labels, 0.05)
+    assert np.flatnonzero(removed).tolist() == [*range(950, 960), *range(996, 1000)]

@@ -1,0 +1,125 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.svm import SVC
+
+from lithodask.cluster.tasks import Tasks
+from lithodask.config.learning import Genetic, Search
+from lithodask.learn.coarse_to_fine import levels_of
+from lithodask.learn.lof import Reference
+from lithodask.search.genetic import evolve
+from lithodask.search.grid import combinations, families, search_forests
+from lithodask.search.library_grid import search_estimator
+from lithodask.search.models import svm
+from lithodask.search.outliers import best_removal
+from lithodask.search.plain_study import plain_study
+from lithodask.search.rows import Removal
+from lithodask.search.scoring import Trials
+from lithodask.search.study import spread_lof
+from lithodask.synthetic import UNITS, synthetic_well
+
+
+@pytest.fixture(scope="module")
+def study():
+    wells = [synthetic_well(f"w{number}", 400) for number in range(9)]
+    features = np.vstack([well[list(UNITS)] for well in wells]).astype(np.float32)
+    labels = np.unique(np.concatenate([w["lithology"] for w in wells]), return_inverse=True)[1]
+    return plain_study(features, labels, np.repeat(range(9), 400), 3, seed=0)
+
+
+def through_dask_ml(client, study, estimator, grid, features=None):
+    features = study.table.features if features is None else features
+    data = [client.submit(np.copy, part) for part in (features, study.rows.samples.label)]
+    return search_estimator(client, estimator, grid, *data, study.rows.fold)
+
+
+def test_shared_forest_scores_match_dask_mls_grid_search(client, study):
+    grid = {
+        "max_depth": [3, 20],
+        "max_features": [4],
+        "min_samples_leaf": [1, 60],
+        "min_samples_split": [2, 500],
+        "n_estimators": [40],
+    }
+    library = through_dask_ml(client, study, ExtraTreesClassifier(random_state=0), grid)
+    candidates = [candidate | {"max_samples": 10_000} for candidate in library.candidates]
+    levels = levels_of(study.table.classes.groups)
+    shared = search_forests(replace(study, tasks=Tasks(client)), levels, candidates, Removal())
+    assert len(families(candidates)) == 2
+    assert np.ptp(library.accuracy()) > 0.1
+    np.testing.assert_allclose(shared["coarse"].accuracy(), library.accuracy(), atol=0.03)
+
+
+def test_dask_ml_gives_scikit_learns_scores_and_a_failing_fit_raises(client, study):
+    features, grid = study.table.features[:, [0, 3]], {"C": [0.01, 1.0]}
+    plain = GridSearchCV(SVC(), grid, cv=PredefinedSplit(study.rows.fold), refit=False)
+    plain.fit(features, study.rows.samples.label)
+    found = through_dask_ml(client, study, SVC(), grid, features)
+    np.testing.assert_allclose(found.fold_accuracy().mean(1), plain.cv_results_["mean_test_score"])
+    with pytest.raises(ValueError, match="'C' parameter"):
+        through_dask_ml(client, study, SVC(), {"C": [-1.0]}, features)
+
+
+def hill(genomes):
+    return [(-abs(x - 41) - abs(y - 9),) for x, y in genomes]
+
+
+def test_the_genetic_search_climbs_keeps_its_best_and_scores_no_genome_twice():
+    scored = []
+    found = evolve(lambda new: scored.extend(new) or hill(new), (6, 6), 20, 25, 25, seed=0)
+    best = [max(found.fitness[genome] for genome in each) for each in found.generations]
+    assert len(scored) == len(set(scored)) < 400
+    assert len(best) == 25
+    assert best == sorted(best)
+    assert best[0] < best[-1] >= (-2,)
+
+
+def test_it_stops_when_it_stalls():
+    assert len(evolve(lambda new: [(1,)] * len(new), (6, 6), 8, 50, 3, seed=0).generations) == 4
+
+
+def test_it_neither_uses_nor_disturbs_the_global_random_state():
+    def meddling(genomes):
+        random.random()
+        return hill(genomes)
+
+    before = random.getstate()
+    calm = evolve(hill, (6, 6), 10, 6, 6, seed=3)
+    assert random.getstate() == before
+    assert evolve(meddling, (6, 6), 10, 6, 6, seed=3) == calm
+
+
+def test_the_ranges_hold_both_readings_of_the_papers_optimum():
+    low, high = svm.setting_of((0, 0), Genetic()), svm.setting_of((63, 63), Genetic())
+    assert max(low) < 4.4169 < 23.679 < min(high)
+
+
+def test_the_screened_svm_search_ends_near_an_exhaustive_grid(study):
+    search = Search(svm=Genetic(max_samples=1500))
+    trials = svm.tune(study, search, Removal())["svm"]
+    grid = [svm.setting_of((x, y), search.svm) for x in range(0, 64, 12) for y in range(0, 64, 12)]
+    exhaustive = Trials([], svm.score_settings(study, grid, Removal(), 1500))
+    assert any(point["screened_out"] for point in trials.history["tried"])
+    assert trials.accuracy().max() > exhaustive.accuracy().max() - 0.01
+
+
+def test_lof_spread_over_workers_is_exact(client):
+    readings = synthetic_well("w", 21_000)[list(UNITS)].to_numpy(np.float32)
+    reference, tasks = Reference.of(readings[::5], list(UNITS)), Tasks(client)
+    spread = tasks.result(spread_lof(tasks, reference, readings, len(readings), [3, 10]))
+    np.testing.assert_array_equal(spread, reference.scores(readings, [3, 10]))
+
+
+def test_outliers_are_removed_only_for_a_steady_gain():
+    candidates = combinations({"neighbors": [3], "contamination": [0, 0.05]})
+
+    def chosen(right):
+        tallies = np.stack([[[70] * 4, right], np.full((2, 4), 100)], axis=-1)
+        return best_removal(Trials(candidates, tallies))["contamination"]
+
+    assert chosen([72, 73, 72, 71]) == 0.05
+    assert chosen([85, 66, 70, 67]) == 0
