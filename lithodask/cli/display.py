@@ -56,8 +56,9 @@ def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
     for svm in chosen.get("svm", {}).values():
         yield f"svm: sigma={svm['sigma']:g}, C={svm['C']:g}"
     smoothing = f"smoothed over {blend['smoothing']:g} m" if blend["smoothing"] else "unsmoothed"
-    balance = f", balance={blend['balance']:g}" if blend["balance"] else ""
-    yield f"lithology: {' + '.join(blend['weights'])}, {smoothing}{balance}"
+    mix = " + ".join(f"{weight:.0%} {name}" for name, weight in blend["weights"].items())
+    balance = f", balance={blend['balance']:.2g}" if blend["balance"] else ""
+    yield f"lithology: {mix}, {smoothing}{balance}"
 
 
 def _show_fields(fields: Sequence[FieldSummary]) -> None:

@@ -1,6 +1,7 @@
 """Held-out votes, and the blend that they choose."""
 
 import itertools
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -43,22 +44,36 @@ def vote_on_fold(
 
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
-    """Each even mix of models, in each manner. The papers' method takes one model as it is."""
+    """Each mix of models in thirds, in each manner. The papers' method takes one model as it is."""
     if not features.context:
         plain = {"smoothing": 0.0, "balance": 0.0, "own_answer": True}
         return [{"weights": {model: 1.0}, **plain} for model in models]
     return [
         {
-            "weights": dict.fromkeys(members, 1 / size),
+            "weights": {name: members.count(name) / 3 for name in members},
             "smoothing": length,
             "balance": balance,
             "own_answer": False,
         }
-        for size in range(len(models), 0, -1)
-        for members in itertools.combinations(models, size)
+        for members in itertools.combinations_with_replacement(models, 3)
         for length in features.smoothing
         for balance in features.balance
     ]
+
+
+def best_blend(trials: Trials, without: int | None = None) -> dict[str, Any]:
+    """The consensus of the best eighth: with few wells, which of them comes first is mostly luck."""
+    order = np.argsort(-trials.accuracy(without), kind="stable")
+    best = [trials.candidates[at] for at in order[: max(1, len(order) // 8)]]
+    weights: dict[str, float] = {}
+    for name, weight in (pair for blend in best for pair in blend["weights"].items()):
+        weights[name] = weights.get(name, 0) + weight / len(best)
+    return {
+        "weights": weights,
+        "smoothing": statistics.median_low(blend["smoothing"] for blend in best),
+        "balance": statistics.mean(blend["balance"] for blend in best),
+        "own_answer": best[0]["own_answer"],
+    }
 
 
 def _mixes(
@@ -104,7 +119,7 @@ def settle_blend(
         held_out = rows.held_out(fold)
         labelled = rows.samples.label[held_out] >= 0
         scored.append(held_out[labelled])
-        mixes.extend(_mixes(rows, fold, result, [trials.best(without=fold)]))
+        mixes.extend(_mixes(rows, fold, result, [best_blend(trials, without=fold)]))
         members.append({name: own["votes"].answer[labelled] for name, own in result.items()})
     every = np.concatenate(scored)
     fold_of, truth = rows.fold[every], rows.samples.label[every]
@@ -113,7 +128,7 @@ def settle_blend(
 
     def calibrated(used: Array) -> Blend:
         power = fit_power(probabilities[used], likeliest[used], truth[used])
-        return replace(Blend(**trials.best()), power=power)
+        return replace(Blend(**best_blend(trials)), power=power)
 
     decided = [calibrated(fold_of != fold).decide(mix, costs) for fold, mix in enumerate(mixes)]
     blend = calibrated(fold_of >= 0)

@@ -101,7 +101,7 @@ def _compare_field(
     for experiment in experiments:
         for protocol in (p for p in experiment.protocols if p in compare.protocols):
             splits[experiment.model, experiment.outliers, protocol].append(answers[experiment])
-    scores = {}
+    scores: dict[tuple[str, str, str], dict] = {}
     for (model, way, protocol), results in splits.items():
         table, skipped = benches[model].table, benches[model].removed[way]
         scores[model, way, protocol] = tasks.call(

@@ -1,0 +1,49 @@
+"""What the benchmarks share: the real data sets, and Markdown tables."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from distributed import Client
+
+from lithodask.config.load import load_config
+from lithodask.config.schema import Config
+from lithodask.stages.fields import Field, Fields
+from lithodask.stages.job import Job, store_of
+from lithodask.stages.run import run
+
+CONFIGS = Path(__file__).parent.parent / "configs"
+_INPUTS = {
+    "force2020": ["force2020/las"],
+    "ordos": ["ordos/dgf-hgf.xlsx"] * 2,
+    "cao2018": ["cao2018"],
+}
+
+
+def data_folder() -> Path:
+    if not os.environ.get("LITHODASK_DATA"):
+        sys.exit("Set LITHODASK_DATA to the folder of real wells; docs/accuracy.md lists them.")
+    return Path(os.environ["LITHODASK_DATA"]).absolute()
+
+
+def overrides(name: str, store: Path) -> list[str]:
+    paths = [f"inputs.{at}.path={data_folder() / path}" for at, path in enumerate(_INPUTS[name])]
+    return [f"store={store}", *paths]
+
+
+def config_of(name: str, store: Path, *more: str) -> Config:
+    return load_config(CONFIGS / f"{name}.yaml", [*overrides(name, store), *more])
+
+
+def ingested(client: Client, config: Config) -> list[Field]:
+    with Job(config, given_client=client) as job:
+        run(job, ["ingest"])
+    return list(Fields(config, store_of(config)).by_name.values())
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n{title}\n")
+    for line in (header, ["---"] * len(header), *rows):
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line)
+        print(f"| {' | '.join(cells)} |", flush=True)
