@@ -22,6 +22,6 @@ report:
     MS: "#ffe135"  # medium sandstone
     FS: "#fff3a0"  # fine sandstone
     S: "#c4a478"   # siltstone
-    M: "#8e8e96"   # mudstone
+    M: "#a9abb8"   # mudstone
     C: "#111111"   # coal
     CR: "#4a90d9"  # carbonate rock

@@ -12,7 +12,7 @@ Colors = dict[str, str]
 # The first match wins: mixtures, then rocks' own names (and FORCE 2020's codes), then adjectives.
 _BY_NAME = {
     r"sand(stone)? ?[/-] ?shale|shal[ey]+ ?[/-]? ?sand|^65030$|泥质砂": "#c8c060",
-    r"carbonaceous|[碳炭]质": "#55504a",
+    r"carbonaceous|(oil|black) shale|[碳炭]质|油页岩": "#4f4036",
     r"coal\b|lignite|^90000$|煤|уголь": "#111111",
     r"conglomerate|breccia|gravel\b|pebbl|砾": "#e07b28",
     r"(coarse.*sand)(stone)?\b|粗砂": "#f2b705",
@@ -21,7 +21,7 @@ _BY_NAME = {
     r"sand(stone)?s?\b|^ss?st$|arenite|^30000$|砂岩|песчаник": "#ffe135",
     r"marl(stone)?\b|^80000$|泥灰岩|мергель": "#5fb8a5",
     r"shales?\b|^sh$|^65000$|页岩": "#7d8c7c",
-    r"(mud|clay)(stone|rock)?\b|泥岩|аргиллит|глина": "#8e8e96",
+    r"(mud|clay)(stone|rock)?\b|泥岩|аргиллит|глина": "#a9abb8",
     r"chalk\b|^70032$": "#b5ecf5",
     r"dolo(mite|stone)|^74000$|白云岩|доломит": "#8a6fd1",
     r"lime ?stone|carbonate|(wacke|pack|grain|bound)stone|^70000$|灰岩|известняк": "#4a90d9",

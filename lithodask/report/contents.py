@@ -24,7 +24,7 @@ class WellPage:
     colors: Colors
     prediction: PredictionRecord | None
     held_out: dict[str, Any] | None
-    """`samples` and `accuracy`, where the well was scored."""
+    """`samples`, `accuracy` and the validation's `split`, where the well was scored."""
     concerns: list[str]
 
 

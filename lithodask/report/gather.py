@@ -109,7 +109,7 @@ def _well_pages(
             continue
         well, found = entry.record, plan.current.get(entry.key)
         prediction = found.record if found and not found.damaged else None
-        is_scored = prediction and prediction.model_id == card.get("model_id")
+        is_scored = well.well in scores and prediction and prediction.model_id == card["model_id"]
         classes = {label: label_classes[label] for label in well.labels}
         pages.append(
             WellPage(
@@ -122,7 +122,7 @@ def _well_pages(
                 classes,
                 answer_colors | _only(colors, [*classes.values()]),
                 prediction,
-                scores.get(well.well) if is_scored else None,
+                scores[well.well] | {"split": card["validation"]["split"]} if is_scored else None,
                 concerns_of(prediction, config.report),
             )
         )

@@ -1,7 +1,7 @@
 """Charts of what a model's searches tried, from its card."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lithodask.report.charts import (
@@ -18,7 +18,7 @@ Search = dict[str, Any]
 _RAMP = ("#d4dbe4", "#93b4dc", "#3f7cc4", "#0b2f6b")
 
 
-def _lines(named: dict[str, list[tuple[float, float]]]) -> list[Series]:
+def _lines(named: Mapping[str, Sequence[tuple[float, float]]]) -> list[Series]:
     colors = itertools.cycle(LINE_COLORS)
     return [Series(name, next(colors), points) for name, points in named.items()]
 

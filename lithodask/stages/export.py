@@ -2,12 +2,14 @@
 
 import codecs
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, Failure, LithodaskError
+from lithodask.learn.classes import Classes
 from lithodask.logs.units import stored_unit
 from lithodask.stages.fields import Fields
 from lithodask.stages.ingest.recipes import well_subject
@@ -77,17 +79,19 @@ def _predicted_wells(job: Job, fields: Fields) -> Iterator[_Well]:
 
 def _class_codes(job: Job, wells: list[_Well]) -> dict[str, int]:
     """One set for all wells: the models' classes, then labels that no model has."""
-    names: set[str] = set()
+    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for well in wells:
+        labels[well.prediction.model_field, well.prediction.model_id].update(well.logs.labels)
+    answers: list[str] = []
+    truths: list[str] = []
     renames: list[tuple[str, str | None]] = []
-    for model in sorted(
-        {(well.prediction.model_field, well.prediction.model_id) for well in wells}
-    ):
+    for model, spellings in sorted(labels.items()):
         card = StoredModel(job.store.folder, *model).card()
-        names.update(card["classes"])
-        renames += card["settings"]["lithology"]["rename"].items()
-    labels = {label for well in wells for label in well.logs.labels}
-    others = labels - {label for label, _ in renames} | {name for _, name in renames if name}
-    return las.class_codes([*sorted(names, key=str.casefold), *sorted(others)], renames)
+        rename = card["settings"]["lithology"]["rename"]
+        answers += card["classes"]
+        truths += Classes.of(dict.fromkeys(spellings, 1), rename, {}).names
+        renames += rename.items()
+    return las.class_codes([*sorted(answers, key=str.casefold), *truths], renames)
 
 
 def _las_of(well: _Well, store: Store, units: dict[str, str], codes: dict[str, int]) -> bytes:

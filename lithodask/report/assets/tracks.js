@@ -161,7 +161,7 @@ function paintCurve(pen, well, view, box, curve) {
   }
   const isDense = view.end - view.first > box.height;
   Object.assign(pen, { strokeStyle: curve.color, fillStyle: curve.color, lineJoin: "bevel" });
-  pen.lineWidth = isDense ? 0.7 : 1.2;
+  pen.lineWidth = isDense ? 1 : 1.2;
   pen.setLineDash(curve.dashed && !isDense ? [5, 2] : []);
   pen.stroke(line);
   pen.fill(dots);
