@@ -1,0 +1,53 @@
+"""One trained synthetic project with awkward wells, for the tests of everything that reads it."""
+
+import functools
+import shutil
+
+import numpy as np
+
+from lithodask.synthetic import synthetic_well, write_las
+from tests.support import quick_config, run_config, write_well, write_wells
+
+MARKUP = "<img src=x onerror=alert(1)></script>"
+FORMULA = '=1+1: "Ø" ~井'
+STAGES = ["ingest", "train", "predict", "report"]
+
+
+def write_tables(folder):
+    feet = synthetic_well("feet", 300).drop(columns=["lithology", "depth"])
+    feet.insert(0, "Depth (ft)", 5000 + 0.5 * np.arange(300))
+    feet.assign(well=FORMULA, field="A").to_csv(folder / "new" / "feet.csv", index=False)
+    beds = synthetic_well("beds", 6).drop(columns="lithology").rename(columns={"depth": "top"})
+    beds["top"], beds["base"] = [100, 101, 103, 110, 112, 113], [101, 103, 104, 112, 113, 115.5]
+    beds.assign(well="intervals", field="A").to_csv(folder / "new" / "beds.csv", index=False)
+
+
+def configure(folder, **settings):
+    return quick_config(folder, fields={"Borrower": {"model_from": "A"}}, **settings)
+
+
+@functools.cache
+def _trained(base, client):
+    folder = base / "awkward"
+    write_wells(folder)
+    write_well(folder, "B1", "Borrower", labelled=False)
+    write_well(folder, "U1", "Unlabelled", labelled=False)
+    patchy = synthetic_well("patchy", 400).drop(columns=["lithology", "DT"])
+    patchy.iloc[200:220, 1:] = np.nan
+    write_las(folder / "new" / "patchy.las", patchy.drop(index=range(100, 150)), MARKUP, "A")
+    (folder / "new" / "broken.las").write_text("~Version\nVERS. 2.0 :\n")
+    write_tables(folder)
+    run_config(configure(folder), client, STAGES)
+    return folder
+
+
+def trained(tmp_path_factory, client):
+    """The config of the project, which is trained once and must not be changed."""
+    return _trained(tmp_path_factory.getbasetemp(), client) / "lithodask.yaml"
+
+
+def own_copy(config, tmp_path, client):
+    """A copy to change: its files are read again, and its model stands."""
+    folder = shutil.copytree(config.parent, tmp_path / "project")
+    run_config(folder / config.name, client, STAGES, prune=True)
+    return folder / config.name
