@@ -5,12 +5,14 @@ import os
 import re
 import shlex
 import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import dask
 from dask.utils import parse_bytes
-from distributed import SchedulerPlugin, SpecCluster
+from distributed import SchedulerPlugin, Security, SpecCluster, Status
 from tornado.ioloop import IOLoop
 
 from lithodask.cluster import nodes
@@ -50,8 +52,6 @@ def _arguments(settings: Cluster) -> dict[str, Any]:
         "walltime": settings.walltime,
         "interface": settings.interface,
         "log_directory": f"{settings.folder}/logs",
-        "shared_temp_directory": settings.folder,
-        "security": True,  # a key made for this run, which every connection must prove it has
         "scheduler_cls": nodes.Scheduler,
         "silence_logs": nodes.log_level(),
         **options,
@@ -64,7 +64,30 @@ def _nested(settings: dict[str, Any]) -> dict[str, Any]:
     return nested
 
 
-def open_queue(settings: Cluster, loop: IOLoop | None = None) -> Any:
+@contextlib.contextmanager
+def _run_key(folder: str) -> Iterator[Security]:
+    """A key for this run alone, which every connection must prove it has. Only we can read it."""
+    made = Security.temporary()
+    with tempfile.TemporaryDirectory(prefix="key-", dir=folder) as private:
+        cert, key = f"{private}/cert.pem", f"{private}/key.pem"
+        Path(cert).write_text(made.tls_ca_file, encoding="ascii")
+        Path(key).write_text(made.tls_client_key, encoding="ascii")
+        files = {}
+        for role in ("client", "scheduler", "worker"):
+            files |= {f"tls_{role}_cert": cert, f"tls_{role}_key": key}
+        yield Security(require_encryption=True, tls_ca_file=cert, **files)
+
+
+class _ClosableJob:
+    """dask-jobqueue never marks a job closed, and Dask will not shut down with one that is not."""
+
+    async def close(self) -> None:
+        await super().close()  # type: ignore[misc]
+        self.status = Status.closed
+
+
+@contextlib.contextmanager
+def open_queue(settings: Cluster, loop: IOLoop | None = None) -> Iterator[Any]:
     """The scheduler, with no job submitted yet."""
     if not _PLAIN_PATH.fullmatch(settings.folder):
         raise ConfigError(
@@ -72,19 +95,24 @@ def open_queue(settings: Cluster, loop: IOLoop | None = None) -> Any:
             " digits and ./@+-_"
         )
     import_extra("cryptography", "jobqueue")
-    cluster_type = getattr(
-        import_extra("dask_jobqueue", "jobqueue"), f"{settings.kind.upper()}Cluster"
-    )
+    queues = import_extra("dask_jobqueue", "jobqueue")
+    cluster_type = getattr(queues, f"{settings.kind.upper()}Cluster")
+    job_type = type(cluster_type.job_cls.__name__, (_ClosableJob, cluster_type.job_cls), {})
     os.makedirs(settings.folder, mode=0o700, exist_ok=True)
-    try:
-        return cluster_type(loop=loop, **_arguments(settings))
-    except (ValueError, TypeError, RuntimeError) as error:
-        # The first sentence only: the rest repeats every argument, and some may be secret.
-        raise ConfigError(f"cluster: {str(error).partition('. ')[0]}") from None
+    with _run_key(settings.folder) as security:
+        try:
+            cluster = cluster_type(
+                job_cls=job_type, security=security, loop=loop, **_arguments(settings)
+            )
+        except (ValueError, TypeError, RuntimeError) as error:
+            # The first sentence only: the rest repeats every argument, and some may be secret.
+            raise ConfigError(f"cluster: {str(error).partition('. ')[0]}") from None
+        with contextlib.closing(cluster):
+            yield cluster
 
 
-class _ForgetDeadJobs(SchedulerPlugin):
-    """Dask goes on counting a dead job of several workers, and so never replaces it."""
+class _ReplaceDeadJobs(SchedulerPlugin):
+    """Dask goes on counting a job of several workers that has died or run out of time."""
 
     def __init__(self, cluster: SpecCluster) -> None:
         self._cluster = cluster
@@ -97,32 +125,37 @@ class _ForgetDeadJobs(SchedulerPlugin):
         self._seen |= self._present()
 
     def remove_worker(self, scheduler: Any, worker: str, **details: Any) -> None:
-        scheduler.loop.call_later(_RESTART_SECONDS, self._forget, self._seen - self._present())
+        lost = self._seen - self._present()
+        self._seen -= lost
+        scheduler.loop.call_later(_RESTART_SECONDS, self._replace, lost)
 
-    def _forget(self, lost: set[str]) -> None:
-        for job, spec in list(self._cluster.worker_spec.items()):
+    async def _replace(self, lost: set[str]) -> None:
+        jobs = self._cluster.worker_spec
+        for job, spec in list(jobs.items()):
             workers = {f"{job}{suffix}" for suffix in spec.get("group", [""])}
             if workers & lost and not workers & self._present():
-                del self._cluster.worker_spec[job]
+                jobs.update(self._cluster.new_worker_spec())  # first, or it would get the old name
+                del jobs[job]
+                await self._cluster
 
 
-async def _submit_jobs(cluster: SpecCluster) -> None:
-    cluster.scheduler.add_plugin(_ForgetDeadJobs(cluster))
+async def _submit_jobs(cluster: SpecCluster, count: int) -> None:
+    """Not through `scale`, which would only log the queue's refusal."""
+    cluster.scheduler.add_plugin(_ReplaceDeadJobs(cluster))
+    for _ in range(count):
+        cluster.worker_spec.update(cluster.new_worker_spec())
     await cluster
 
 
 @contextlib.contextmanager
 def queue_cluster(settings: Cluster, loop: IOLoop) -> Iterator[tuple[SpecCluster, int]]:
     """The cluster, and the most workers that it may get."""
-    cluster, most_jobs = open_queue(settings, loop), settings.max_jobs or settings.jobs
-    try:
+    most_jobs = settings.max_jobs or settings.jobs
+    with open_queue(settings, loop) as cluster:
         try:
-            cluster.scale(jobs=settings.jobs)
-            cluster.sync(_submit_jobs, cluster)  # or a refusal would only be logged
+            cluster.sync(_submit_jobs, cluster, settings.jobs)
         except (OSError, RuntimeError, ValueError) as error:
             raise ClusterError(f"{settings.kind} took no job: {explain(error)}") from None
-        # Adapting between equal bounds still replaces a job that dies or runs out of time.
-        cluster.adapt(minimum_jobs=settings.jobs, maximum_jobs=most_jobs)
+        if most_jobs > settings.jobs:
+            cluster.adapt(minimum_jobs=settings.jobs, maximum_jobs=most_jobs)
         yield cluster, most_jobs * (settings.workers or _WORKERS_PER_JOB)
-    finally:
-        cluster.close()

@@ -6,7 +6,9 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import fsspec
 
@@ -55,7 +57,7 @@ class DaskProcesses:
     """`dask scheduler` and `dask worker`, as a site would run them."""
 
     stack: contextlib.ExitStack
-    folder: object
+    folder: Path
     tls: tuple = ()
 
     def _start(self, *arguments, inside=(), **options):
@@ -112,15 +114,17 @@ def _slurm_conf(folder):
 
 
 @contextlib.contextmanager
-def slurm_cluster(folder):
+def slurm_cluster():
     """One node, on a network that has only loopback. Jobs in the queue `shut` never start."""
     need("munged", "slurmctld", "slurmd", "sbatch", "ip", "unshare", "nsenter", root=True)
-    (folder / "slurm.conf").write_text(_slurm_conf(folder))
-    (folder / "munge.key").write_bytes(os.urandom(128))
-    (folder / "munge.key").chmod(0o600)
     # Slurm looks up no address on a machine whose only one is 127.0.0.1.
     network = "ip link set lo up && ip address add 127.0.0.2/8 dev lo"
     with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        folder.chmod(0o755)  # munge's socket must be open to all, which pytest's folders are not
+        (folder / "slurm.conf").write_text(_slurm_conf(folder))
+        (folder / "munge.key").write_bytes(os.urandom(128))
+        (folder / "munge.key").chmod(0o600)
         holder = stack.enter_context(namespace("--net", network, folder / "network.log"))
         slurm = Slurm(
             ["nsenter", "--net", "--target", str(holder.pid)],

@@ -79,9 +79,9 @@ def test_an_address_with_no_scheduler_is_named():
 
 def test_a_cluster_that_never_gives_a_worker_ends_the_run(fresh, site):
     site.start_scheduler()
-    fresh.set(cluster=remote(site, wait=1))
+    fresh.set(cluster=remote(site, wait=3))
     fresh.client = None
-    with pytest.raises(ClusterError, match="no worker for 1 seconds"):
+    with pytest.raises(ClusterError, match="no worker for 3 seconds"):
         fresh.run()
     assert fresh.stamps("state/lock") == {}
 

@@ -2,9 +2,9 @@
 
 import itertools
 import json
-import os
 import re
 import shlex
+import signal
 import sys
 from pathlib import Path
 
@@ -42,13 +42,16 @@ def test_each_example_gives_a_job_of_authenticated_one_thread_workers(tmp_path, 
     with open_queue(settings) as cluster:
         script = cluster.job_script()
         assert cluster.security.require_encryption
+        [private] = tmp_path.glob("key-*")
+        assert private.stat().st_mode & 0o077 == 0
     words = shlex.split(script.splitlines()[-1])
     option = dict(itertools.pairwise(words))
     assert directive in script.splitlines()
     assert "rocks" in script
     assert option["distributed.cli.dask_worker"].startswith("tls://127.0.0.1:")
     assert (option["--nthreads"], option["--nworkers"]) == ("1", str(settings.workers))
-    assert os.stat(option["--tls-key"]).st_mode & 0o077 == 0
+    assert Path(option["--tls-key"]).parent == private
+    assert not private.exists()
     assert "PRIVATE KEY" not in script
 
 
@@ -76,8 +79,9 @@ def test_faulty_settings_are_refused(tmp_path, cluster, fault):
 def test_what_only_the_queue_can_fault_is_named_without_the_other_settings(tmp_path):
     def fault(**cluster):
         cluster = {"kind": "slurm", "interface": "lo", "prologue": "export T=hidden", **cluster}
-        with pytest.raises(ConfigError) as refused:
-            open_queue(load_config(quick_config(tmp_path, cluster=cluster)).cluster)
+        settings = load_config(quick_config(tmp_path, cluster=cluster)).cluster
+        with pytest.raises(ConfigError) as refused, open_queue(settings):
+            pass
         return str(refused.value)
 
     assert "cluster.folder" in fault(folder="a b;c")
@@ -87,8 +91,8 @@ def test_what_only_the_queue_can_fault_is_named_without_the_other_settings(tmp_p
 
 
 @pytest.fixture(scope="module")
-def slurm(tmp_path_factory):
-    with slurm_cluster(tmp_path_factory.mktemp("slurm")) as started:
+def slurm():
+    with slurm_cluster() as started:
         started.env["PATH"] = f"{Path(sys.executable).parent}:{started.env['PATH']}"
         yield started
 
@@ -120,10 +124,12 @@ def assert_finished(slurm, project, driver):
 def test_a_fixed_cluster_is_authenticated_and_replaces_a_cancelled_job(fresh, slurm):
     with started(slurm, on_slurm(fresh, workers=2)) as driver:
         wait_until(lambda: fresh.stamps("state/checkpoints") or driver.poll())
+        driver.send_signal(signal.SIGSTOP)  # or it might finish before its job is cancelled
         [job] = slurm.jobs()
         workers = [p for p in job_processes(slurm, job) if "spawn_main" in " ".join(p.cmdline())]
         assert {worker.environ()["MALLOC_TRIM_THRESHOLD_"] for worker in workers} == {str(2**27)}
         slurm.call("scancel", job)
+        driver.send_signal(signal.SIGCONT)
         count = "import psutil; from tests.operations.processes import listening as l"
         count += f"; print([a.port for a in l(psutil.Process({driver.pid}))])"
         [port] = json.loads(slurm.call(sys.executable, "-c", count, cwd=ROOT))
@@ -154,10 +160,10 @@ with start_cluster(settings) as client:
 
 @pytest.mark.services
 @pytest.mark.parametrize(
-    ("queue", "message"), [("shut", "no worker for 2 seconds"), ("nope", "slurm took no job")]
+    ("queue", "message"), [("shut", "no worker for 5 seconds"), ("nope", "slurm took no job")]
 )
 def test_a_queue_that_gives_no_worker_ends_the_run(fresh, slurm, queue, message):
-    config = on_slurm(fresh, queue=queue, wait=2)
+    config = on_slurm(fresh, queue=queue, wait=5)
     ended = lithodask("run", config, inside=slurm.inside, env=slurm.env)
     assert ended.returncode == 1
     assert message in ended.stderr
