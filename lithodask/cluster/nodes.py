@@ -19,6 +19,8 @@ SETTINGS = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
+_STARTS = 3
+_STARTING = (distributed.Status.init, distributed.Status.starting)
 
 
 def log_level() -> int:
@@ -51,3 +53,13 @@ class LocalWorker(Worker):
     async def close(self, *arguments: Any, **options: Any) -> None:
         """Every write is atomic, so neither a running task nor Python's teardown is waited for."""
         os._exit(0)
+
+
+class LocalNanny(distributed.Nanny):
+    async def instantiate(self) -> distributed.Status:
+        """Dask restarts a worker that dies, but not one that dies while the cluster starts."""
+        for _ in range(_STARTS):
+            status = await super().instantiate()
+            if status == distributed.Status.running or self.status not in _STARTING:
+                break
+        return status

@@ -72,7 +72,7 @@ def _run_key(folder: str) -> Iterator[Security]:
         cert, key = f"{private}/cert.pem", f"{private}/key.pem"
         Path(cert).write_text(made.tls_ca_file, encoding="ascii")
         Path(key).write_text(made.tls_client_key, encoding="ascii")
-        files = {}
+        files: dict[str, Any] = {}
         for role in ("client", "scheduler", "worker"):
             files |= {f"tls_{role}_cert": cert, f"tls_{role}_key": key}
         yield Security(require_encryption=True, tls_ca_file=cert, **files)

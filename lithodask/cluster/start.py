@@ -8,7 +8,7 @@ from multiprocessing import resource_tracker
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Nanny, Security, SpecCluster
+from distributed import Client, Security, SpecCluster
 from distributed.system import MEMORY_LIMIT
 from distributed.utils import LoopRunner, silence_logging_cmgr
 
@@ -45,11 +45,18 @@ def _local_cluster(settings: Cluster) -> SpecCluster:
         "silence_logs": nodes.log_level(),
         "death_timeout": settings.seconds_to_wait,
     }
-    return SpecCluster(
-        scheduler={"cls": nodes.Scheduler, "options": {**loopback, "port": 0}},
-        workers={number: {"cls": Nanny, "options": loopback | worker} for number in range(count)},
-        loop=_runner().loop,
-    )
+    nanny = {"cls": nodes.LocalNanny, "options": loopback | worker}
+    try:
+        return SpecCluster(
+            scheduler={"cls": nodes.Scheduler, "options": {**loopback, "port": 0}},
+            workers=dict.fromkeys(range(count), nanny),
+            loop=_runner().loop,
+        )
+    except (RuntimeError, TimeoutError) as error:
+        raise ClusterError(
+            f"the local workers did not start ({explain(error.__cause__ or error)});"
+            " LITHODASK_DEBUG=1 shows their log"
+        ) from error
 
 
 def _join(address: str, security: Security | None, settings: Cluster) -> RunClient:

@@ -138,6 +138,14 @@ def test_losing_a_worker_in_each_stage_costs_only_time(fresh):
     fresh.assert_undisturbed()
 
 
+@pytest.mark.slow
+def test_a_worker_that_dies_while_the_cluster_starts_is_replaced(fresh):
+    with started(fresh) as driver:
+        wait_until(lambda: workers_of(driver))[0].kill()
+        assert driver.wait(PATIENCE) == 0, (fresh.folder / "log").read_text()
+    fresh.assert_undisturbed()
+
+
 @pytest.mark.services
 def test_a_disk_that_fills_at_any_stage_ends_the_run_and_loses_nothing(fresh):
     need("unshare", "mount", root=True)

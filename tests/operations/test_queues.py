@@ -192,3 +192,14 @@ def test_the_sbatch_files_run_and_the_second_resumes_the_first(fresh, slurm):
     assert fresh.last_record()["counts"]["files_read"] == 0
     assert list(fresh.folder.glob("jobs/logs/*"))
     fresh.assert_undisturbed()
+
+
+@pytest.mark.services
+def test_the_jobs_of_a_killed_driver_end_by_themselves(fresh, slurm):
+    with started(slurm, on_slurm(fresh, workers=2)) as driver:
+        wait_until(lambda: fresh.stamps("state/checkpoints"))
+        assert slurm.jobs()
+        driver.kill()
+    wait_until(lambda: not slurm.jobs())
+    fresh.run()
+    fresh.assert_undisturbed()
