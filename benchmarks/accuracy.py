@@ -1,8 +1,9 @@
-"""Accuracy with the default settings: python -m benchmarks.accuracy [blind] [papers] [baselines]"""
+"""Accuracy with the default settings: python -m benchmarks.accuracy [PART...]"""
 
+import itertools
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,14 @@ from lithodask.cluster.start import start_cluster
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.cluster import Cluster
 from lithodask.learn.arrays import Array
-from lithodask.search.scoring import calibration_error
+from lithodask.search.models import svm
+from lithodask.search.rows import Removal
+from lithodask.search.scoring import Trials, calibration_error
+from lithodask.search.study import open_study
 from lithodask.stages.compare.run import compare
 from lithodask.stages.job import Job, store_of
 from lithodask.stages.train.penalty import cost_matrix
+from lithodask.stages.train.samples import gather_table
 
 
 @dataclass(frozen=True)
@@ -161,8 +166,28 @@ def baselines(client: Client, scratch: Path) -> None:
     _compared(client, scratch, "validation.folds=3")
 
 
+def genetic(client: Client, scratch: Path) -> None:
+    """The second paper's claim, under its protocol: own readings and random rows."""
+    config = config_of("ordos", scratch, "features.context=false", "validation.split=rows")
+    rows = []
+    for field in ingested(client, config):
+        tasks, search = Tasks(client), field.settings.search
+        table = gather_table(tasks, store_of(config), field.labelled, field.settings)
+        study = open_study(tasks, table, field.settings)
+        genes = np.linspace(0, 2**svm.BITS - 1, 22).round()
+        grid = [svm.setting_of(genome, search.svm) for genome in itertools.product(genes, repeat=2)]
+        tallies = tasks.result(svm.score_settings(study, grid, Removal(), search.svm.max_samples))
+        found = [svm.tune(replace(study, seed=seed), search, Removal())["svm"] for seed in range(5)]
+        best = [float(trials.accuracy().max()) for trials in found]
+        scored = int(np.median([len(trials.candidates) for trials in found]))
+        exhaustive = float(Trials([], tallies).accuracy().max())
+        rows.append([field.name, exhaustive, len(grid), float(np.median(best)), min(best), scored])
+    header = ["Field", "Grid's best", "Points", "Genetic, median of 5 seeds", "Worst", "Points"]
+    print_table("The genetic search against an exhaustive grid", header, rows)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (blind, papers, baselines)}
+    parts = {part.__name__: part for part in (blind, papers, baselines, genetic)}
     with start_cluster(Cluster()) as client:
         for name in sys.argv[1:] or parts:
             with tempfile.TemporaryDirectory() as scratch:

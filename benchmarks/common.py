@@ -1,5 +1,6 @@
 """What the benchmarks share: the real data sets, and Markdown tables."""
 
+import itertools
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -44,6 +45,6 @@ def ingested(client: Client, config: Config) -> list[Field]:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n{title}\n")
-    for line in (header, ["---"] * len(header), *rows):
+    for line in itertools.chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line)
         print(f"| {' | '.join(cells)} |", flush=True)

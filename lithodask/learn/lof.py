@@ -7,18 +7,19 @@ too; nothing is filled in. Repeated points count once, and a point is not its ow
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from pykdtree.kdtree import KDTree
+from numba import njit
 
 from lithodask.digests import digest_bytes
 from lithodask.learn.arrays import Array, Sized
 from lithodask.learn.features import RESISTIVITIES, linearised
+from lithodask.learn.neighbours import NeighbourIndex
 
 FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
 _ESTIMATE_NEIGHBORS = 20
+_FARTHEST = 1e9  # its square must fit in float32
 _TINY = 1e-10  # as in scikit-learn
 
 
@@ -42,19 +43,20 @@ class Reference(Sized):
         low, centre, high = np.nanpercentile(values, [10, 50, 90], axis=0).reshape(3, -1)
         spread = np.where(high > low, high - low, np.nanstd(values, axis=0))
         centre, spread = centre.astype(np.float32), spread.astype(np.float32)
-        points = np.ascontiguousarray((values - centre) / spread)
+        points = np.ascontiguousarray(np.clip((values - centre) / spread, -_FARTHEST, _FARTHEST))
         return cls(digest_bytes(points.tobytes()), curves, columns, centre, spread, points)
 
     def scale(self, readings: Array) -> Array:
-        return (linearised(readings, self.curves)[:, self.columns] - self.centre) / self.spread
+        scaled = (linearised(readings, self.curves)[:, self.columns] - self.centre) / self.spread
+        return np.clip(scaled, -_FARTHEST, _FARTHEST)
 
     def scores(self, readings: Array, neighbors: Sequence[int]) -> Array:
         """Samples by k; NaN for a sample with too few curves. One query serves every k."""
         scaled = self.scale(readings)
         scores = np.full((len(scaled), len(neighbors)), np.nan, np.float32)
         for has, rows in _by_curves(scaled):
-            if sum(has) >= min(FEWEST_CURVES, max(1, len(has))):
-                space = _neighbourhood(self, has, max(neighbors))
+            is_enough = sum(has) >= min(FEWEST_CURVES, max(1, len(has)))
+            if is_enough and (space := _neighbourhood(self, has, max(neighbors))):
                 scores[rows] = space.factors(scaled[rows][:, has], neighbors)
         return scores
 
@@ -68,10 +70,11 @@ class Reference(Sized):
         for has, rows in _by_curves(scaled):
             donors = self.points[~np.isnan(self.points[:, [*np.flatnonzero(has), column]]).any(1)]
             if any(has) and len(donors):
-                tree = KDTree(np.ascontiguousarray(donors[:, has]))
-                count = min(_ESTIMATE_NEIGHBORS, len(donors))
-                nearest = _query(tree, scaled[rows][:, has], count)[1]
-                estimate[rows] = donors[nearest, column].mean(axis=1)
+                index = NeighbourIndex(donors[:, has])
+                _, nearest = index.query(
+                    scaled[rows][:, has], min(_ESTIMATE_NEIGHBORS, len(donors))
+                )
+                estimate[rows] = donors[index.order, column][nearest].mean(axis=1)
         estimate = estimate * self.spread[column] + self.centre[column]
         return 10**estimate if self.curves[curve] in RESISTIVITIES else estimate
 
@@ -90,66 +93,83 @@ def _by_curves(scaled: Array) -> Iterator[tuple[tuple[bool, ...], Array]]:
         yield tuple(known[rows[0]].tolist()), rows
 
 
-def _query(tree: Any, points: Array, count: int) -> tuple[Array, Array]:
-    distances, nearest = tree.query(np.ascontiguousarray(points), count)
-    return distances.reshape(-1, count), nearest.reshape(-1, count)
+@njit(cache=True, nogil=True)
+def _reach(distances: Array, nearest: Array, rows: Array, radius: Array, k: int) -> Array:
+    """Each row's mean reachability distance, the inverse of its density."""
+    reach = np.empty(len(rows))
+    for at, row in enumerate(rows):
+        total = 0.0
+        for rank in range(k):
+            total += max(distances[row, rank], radius[nearest[row, rank]])
+        reach[at] = total / k + _TINY
+    return reach
 
 
 class _Neighbourhood:
     """The reference on one set of curves. A point's own neighbours are found when first needed."""
 
     def __init__(self, points: Array, most_neighbors: int) -> None:
-        import pandas as pd
-
-        self.points = np.ascontiguousarray(points[~pd.DataFrame(points).duplicated().to_numpy()])
-        self.k = max(0, min(most_neighbors, len(self.points) - 1))
-        self.tree = KDTree(self.points, leafsize=24) if self.k else None
-        self.distances = np.zeros((len(self.points), self.k), np.float32)
-        self.nearest = np.zeros((len(self.points), self.k), np.uint32)
-        self.found = np.zeros(len(self.points), bool)
+        self.index = NeighbourIndex(points)
+        self.k = min(most_neighbors, len(points) - 1)
+        self.distances = np.zeros((len(points), self.k), np.float32)
+        self.nearest = np.zeros((len(points), self.k), np.uint32)
+        self.found = np.zeros(len(points), bool)
 
     def _neighbours(self, points: Array) -> tuple[Array, Array]:
-        distances, nearest = _query(self.tree, points, self.k + 1)
-        is_reference = distances[:, 0] == 0
-        own = nearest[is_reference, 0]
-        self.distances[own] = distances[is_reference, :-1] = distances[is_reference, 1:]
-        self.nearest[own] = nearest[is_reference, :-1] = nearest[is_reference, 1:]
-        self.found[own] = True
-        return distances[:, :-1], nearest[:, :-1]
+        distances, nearest = self.index.query(points, self.k + 1)
+        _set_self_aside(distances, nearest, self.distances, self.nearest, self.found)
+        return distances, nearest
 
-    def _complete(self, wanted: Array) -> Array:
-        """Find the neighbours of the reference points that `wanted` names; return those points."""
-        named = np.zeros(len(self.points), bool)
-        named[wanted.ravel()] = True
+    def _complete(self, nearest: Array, rows: Array) -> Array:
+        """Find the neighbours of the points that these rows name, and return those points."""
+        named = _named(nearest, rows, self.k, len(self.found))
         if (lacking := named & ~self.found).any():
-            self._neighbours(self.points[lacking])
+            self._neighbours(self.index.points[lacking])
         return np.flatnonzero(named)
 
     def factors(self, points: Array, neighbors: Sequence[int]) -> Array:
-        factors = np.full((len(points), len(neighbors)), np.nan, np.float32)
-        if not self.k:
-            return factors
-        distances, nearest = self._neighbours(points)
-        involved = self._complete(nearest)
-        their_distances, their_nearest = self.distances[involved], self.nearest[involved]
-        self._complete(their_nearest)
-        density = np.zeros(len(self.points), np.float32)
+        (distances, nearest), every = self._neighbours(points), np.arange(len(points))
+        involved = self._complete(nearest, every)
+        self._complete(self.nearest, involved)
+        factors = np.empty((len(points), len(neighbors)), np.float32)
+        density = np.zeros(len(self.found), np.float32)
         for column, k in enumerate(np.minimum(neighbors, self.k)):
             radius = self.distances[:, k - 1].copy()
-            density[involved] = 1 / _mean_reach(their_distances, their_nearest, radius, k)
-            around = density.take(nearest[:, :k]).mean(axis=1)
-            factors[:, column] = around * _mean_reach(distances, nearest, radius, k)
+            density[involved] = 1 / _reach(self.distances, self.nearest, involved, radius, k)
+            around = density[nearest[:, :k]].mean(axis=1)
+            factors[:, column] = around * _reach(distances, nearest, every, radius, k)
         return factors
 
 
-def _mean_reach(distances: Array, nearest: Array, radius: Array, k: int) -> Array:
-    return np.maximum(distances[:, :k], radius.take(nearest[:, :k])).mean(axis=1) + _TINY
+@njit(cache=True, nogil=True)
+def _set_self_aside(
+    distances: Array, nearest: Array, own_distances: Array, own_nearest: Array, found: Array
+) -> None:
+    """A query that is a reference point drops itself, and its neighbours are remembered."""
+    for row in range(len(distances)):
+        if distances[row, 0] == 0:
+            point = nearest[row, 0]
+            for rank in range(own_nearest.shape[1]):
+                own_distances[point, rank] = distances[row, rank] = distances[row, rank + 1]
+                own_nearest[point, rank] = nearest[row, rank] = nearest[row, rank + 1]
+            found[point] = True
 
 
-@functools.lru_cache(maxsize=24)
-def _neighbourhood(reference: Reference, has: tuple[bool, ...], k: int) -> _Neighbourhood:
-    points = reference.points[:, has]
-    return _Neighbourhood(points[~np.isnan(points).any(axis=1)], k)
+@njit(cache=True, nogil=True)
+def _named(nearest: Array, rows: Array, k: int, points: int) -> Array:
+    named = np.zeros(points, np.bool_)
+    for row in rows:
+        for rank in range(k):
+            named[nearest[row, rank]] = True
+    return named
+
+
+@functools.lru_cache(maxsize=48)
+def _neighbourhood(reference: Reference, has: tuple[bool, ...], k: int) -> _Neighbourhood | None:
+    import pandas as pd
+
+    points = pd.DataFrame(reference.points[:, has]).dropna().drop_duplicates().to_numpy()
+    return _Neighbourhood(points, k) if len(points) > 1 else None
 
 
 @functools.lru_cache(maxsize=24)

@@ -99,16 +99,18 @@ def _compare_field(
     answers = dict(tasks.side_by_side(drive, reversed(experiments), 2 * tasks.threads + 2))
     splits: dict[tuple[str, str, str], list] = defaultdict(list)
     for experiment in experiments:
-        for protocol in (p for p in experiment.protocols if p in compare.protocols):
-            splits[experiment.model, experiment.outliers, protocol].append(answers[experiment])
+        for protocol in experiment.protocols:
+            if protocol in compare.protocols:
+                splits[experiment.model, experiment.outliers, protocol].append(answers[experiment])
     scores: dict[tuple[str, str, str], dict] = {}
-    for (model, way, protocol), results in splits.items():
+    for key, results in splits.items():
+        model, way, _ = key
         table, skipped = benches[model].table, benches[model].removed[way]
-        scores[model, way, protocol] = tasks.call(
+        scores[key] = tasks.call(
             score_splits,
             results,
             table.samples,
-            skipped if protocol == "paper" else None,
+            skipped if key[2] == "paper" else None,
             table.classes,
             table.wells,
         )

@@ -1,0 +1,136 @@
+"""lithodask beside its peers, in one run: python -m benchmarks.speed [PART...]"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from distributed import Client
+
+from benchmarks import ingest, stages
+from benchmarks.common import CONFIGS, config_of, data_folder, ingested, overrides, print_table
+from benchmarks.scale import generate
+from benchmarks.stages import Data, Race, timed
+from benchmarks.usual_script import CORES, CURVES
+from lithodask.cluster.start import start_cluster
+from lithodask.config.cluster import Cluster
+from lithodask.config.load import load_config
+from lithodask.stages.job import Job
+from lithodask.stages.run import run
+
+# What the usual script does: both papers' models, flat, on each sample's own readings.
+AS_THE_SCRIPT = ["features.context=false", "models=[extra_trees, svm]", "lithology.groups={}"]
+
+
+def _output(*command: object) -> dict:
+    done = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def _command_line(config: Path, settings: list[str], workers: int = CORES) -> tuple[float, dict]:
+    options = [f"--set={setting}" for setting in (*settings, f"cluster.workers={workers}")]
+    return timed(lambda: _output("-m", "lithodask", "run", config, "--json", *options))
+
+
+def _whole_job(
+    client: Client,
+    scratch: Path,
+    name: str,
+    config: Path,
+    settings: list[str],
+    label: str,
+    files: list,
+) -> Iterator[Race]:
+    script = Path(__file__).with_name("usual_script.py")
+    theirs, scores = timed(lambda: _output(script, scratch, label, *files))
+    expected = np.mean([max(field.values()) for field in scores.values()])
+    settings = [*settings, *AS_THE_SCRIPT]
+    ours, outcome = _command_line(config, [*settings, f"store={scratch / name}-command"])
+    accuracy = np.mean([field["accuracy"] for field in outcome["fields"]])
+    # On Ordos a held-out score moves by several points with the seed alone.
+    assert accuracy > expected - (0.05 if name == "ordos" else 0.01), (accuracy, expected)
+    agreement = f"accuracy {accuracy:.3f} against {expected:.3f}"
+    yield Race(f"Whole job, {name}, command line", "the usual script", theirs, ours, agreement)
+    with Job(
+        load_config(config, [*settings, f"store={scratch / name}-api"]), given_client=client
+    ) as job:
+        ours, again = timed(lambda: run(job))
+    assert [field.accuracy for field in again.fields] == [f["accuracy"] for f in outcome["fields"]]
+    yield Race(
+        f"Whole job, {name}, on a running cluster", "the usual script", theirs, ours, "the same"
+    )
+
+
+def real_jobs(client: Client, scratch: Path) -> Iterator[Race]:
+    for name, label, pattern in (("ordos", "Type", "*.xlsx"), ("force2020", ingest.LABEL, "las/*")):
+        files = sorted((data_folder() / name).glob(pattern))
+        config, settings = CONFIGS / f"{name}.yaml", overrides(name, scratch)
+        yield from _whole_job(client, scratch, name, config, settings, label, files)
+
+
+def large_job(client: Client, scratch: Path) -> Iterator[Race]:
+    config = generate(scratch, wells=100, fields=1)
+    files = sorted(scratch.glob("wells/*/*/*.las"))
+    yield from _whole_job(client, scratch, "100 synthetic wells", config, [], "LITH", files)
+
+
+def defaults(client: Client, scratch: Path) -> Iterator[Race]:
+    for name in ("ordos", "force2020"):
+        (one, first), (two, second) = (
+            _command_line(CONFIGS / f"{name}.yaml", overrides(name, scratch / f"{name}{n}"), n)
+            for n in (1, 2)
+        )
+        assert first["fields"] == second["fields"]
+        yield Race(f"Default run, {name}, two workers", "one worker", one, two, "the same")
+
+
+def reading(client: Client, scratch: Path) -> Iterator[Race]:
+    for found in ingest.measure(client, data_folder()).values():
+        work = f"LAS to store, {found['files']} files"
+        yield Race(
+            work, "lasio and pandas", found["lasio_seconds"], found["lithodask_seconds"], "equal"
+        )
+
+
+def _force2020(client: Client, scratch: Path) -> Data:
+    ingested(client, config_of("force2020", scratch / "rows"))
+    rows = pd.read_parquet(scratch / "rows/wells").dropna(subset="label")
+    labels, wells = (pd.factorize(rows[column])[0] for column in ("label", "well"))
+    return Data(np.ascontiguousarray(rows[CURVES], np.float32), labels, wells)
+
+
+def main(asked: list[str]) -> None:
+    on_rows = [stages.grids, stages.outliers, stages.genetic, stages.prediction]
+    with start_cluster(Cluster(workers=CORES)) as client, tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        data = _force2020(client, scratch)
+        races = (
+            race
+            for part in (reading, *on_rows, defaults, real_jobs, large_job)
+            if part.__name__ in asked or not asked
+            for race in part(client, data if part in on_rows else scratch)
+        )
+        print_table(
+            "Seconds of wall clock",
+            ["Work", "Peer", "Peer's", "lithodask's", "Ratio", "Answers"],
+            (
+                [
+                    r.work,
+                    r.peer,
+                    f"{r.theirs:.3g}",
+                    f"{r.ours:.3g}",
+                    f"{r.theirs / r.ours:.1f}",
+                    r.agreement,
+                ]
+                for r in races
+            ),
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,213 @@
+"""Each stage beside its peer, on the same rows, folds and cores. Disagreement raises."""
+
+import importlib.util
+import itertools
+import pickle
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from distributed import Client
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
+from sklearn.neighbors import LocalOutlierFactor
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+from benchmarks import usual_script
+from lithodask.cluster.tasks import Tasks
+from lithodask.config.learning import Genetic, Search
+from lithodask.learn.arrays import Array
+from lithodask.learn.coarse_to_fine import levels_of
+from lithodask.learn.forest import Forest
+from lithodask.learn.lof import Reference, outlying
+from lithodask.learn.packing import pack
+from lithodask.learn.svm import fit_svms
+from lithodask.search.grid import combinations, search_forests
+from lithodask.search.library_grid import search_estimator
+from lithodask.search.models import svm
+from lithodask.search.plain_study import plain_study
+from lithodask.search.rows import Removal
+from lithodask.search.study import Study, spread_lof
+from lithodask.store.models import arrays_bytes
+
+CORES = usual_script.CORES
+GRID_72 = {
+    "n_estimators": [25, 50, 100],
+    "max_features": [2, 5],
+    "max_depth": [5, 10, 15, 25],
+    "min_samples_split": [2, 10, 40],
+}
+GRID_300 = GRID_72 | {
+    "n_estimators": [10, 25, 50, 75, 100],
+    "max_depth": [5, 8, 10, 15, 20, 25],
+    "min_samples_split": [2, 5, 10, 20, 40],
+}
+
+
+class Data(NamedTuple):
+    readings: Array
+    labels: Array
+    wells: Array
+
+    def thinned(self, rows: int) -> "Data":
+        kept = np.sort(usual_script.some(np.arange(len(self.labels)), rows))
+        return Data(*(part[kept] for part in self))
+
+
+class Race(NamedTuple):
+    work: str
+    peer: str
+    theirs: float
+    ours: float
+    agreement: str
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds), result
+
+
+def _on_cluster(client: Client, study: Study) -> Study:
+    features, rows = client.scatter([study.table.features, study.rows], broadcast=True)
+    return replace(
+        study, tasks=Tasks(client), rows=rows, table=replace(study.table, features=features)
+    )
+
+
+def _grid_race(client: Client, data: Data, grid: dict, with_dask_ml: bool) -> Race:
+    local = plain_study(*data, 3, seed=0)
+    study, features, labels = (
+        _on_cluster(client, local),
+        local.table.features,
+        local.rows.samples.label,
+    )
+    forest, folds = ExtraTreesClassifier(random_state=0), PredefinedSplit(local.rows.fold)
+    search = GridSearchCV(forest, grid, cv=folds, n_jobs=CORES, refit=False)
+    peers = {"GridSearchCV": timed(lambda: search.fit(features, labels))[0]}
+    if with_dask_ml:
+        arguments = forest, grid, study.table.features, client.scatter(labels), local.rows.fold
+        peers["dask-ml"] = timed(lambda: search_estimator(client, *arguments))[0]
+    uncapped = [each | {"max_samples": len(labels)} for each in search.cv_results_["params"]]
+    levels = levels_of(study.table.classes.groups)
+    ours, found = timed(lambda: search_forests(study, levels, uncapped, Removal()), 3)
+    gap = np.abs(found["coarse"].fold_accuracy().mean(1) - search.cv_results_["mean_test_score"])
+    assert gap.mean() < 0.01
+    peer = " or ".join(f"{name} ({seconds:.1f} s)" for name, seconds in peers.items())
+    work = f"Extra-trees grid of {len(combinations(grid))}, {len(labels):,} rows"
+    return Race(work, peer, min(peers.values()), ours, f"scores differ by {gap.mean():.4f}")
+
+
+def grids(client: Client, data: Data) -> Iterator[Race]:
+    yield _grid_race(client, data.thinned(40_000), GRID_72, with_dask_ml=True)
+    yield _grid_race(client, data.thinned(40_000), GRID_300, with_dask_ml=False)
+
+
+def outliers(client: Client, data: Data) -> Iterator[Race]:
+    complete = data.readings[~np.isnan(data.readings).any(axis=1)]
+    readings = complete[np.sort(np.unique(complete, axis=0, return_index=True)[1])]
+    tasks, sent, runs = Tasks(client), client.scatter(readings, broadcast=True), itertools.count()
+    points = Reference.of(readings, usual_script.CURVES).points
+
+    def scores(neighbors: list[int]) -> Array:
+        # A new digest, or the workers would remember the neighbours.
+        reference = replace(Reference.of(readings, usual_script.CURVES), digest=str(next(runs)))
+        return tasks.result(
+            spread_lof(tasks, client.scatter(reference), sent, len(readings), neighbors)
+        )
+
+    peers = {"scikit-learn": LocalOutlierFactor}
+    if importlib.util.find_spec("sklearnex"):
+        from sklearnex.neighbors import LocalOutlierFactor as IntelFactor
+
+        peers["scikit-learn-intelex"] = IntelFactor
+    for k, (name, peer) in itertools.product((3, 20), peers.items()):
+        theirs, fitted = timed(lambda peer=peer, k=k: peer(k, n_jobs=CORES).fit(points), 3)
+        ours, found = timed(lambda k=k: scores([k])[:, 0], 3)
+        close = np.isclose(found, -fitted.negative_outlier_factor_, rtol=1e-3).mean()
+        assert close > 0.99
+        yield Race(
+            f"LOF, k = {k}, {len(points):,} rows", name, theirs, ours, f"{close:.2%} within 0.1%"
+        )
+
+    neighbors, shares, one_class = (
+        [3, 5, 10, 20],
+        [0.01, 0.02, 0.05, 0.1],
+        np.zeros(len(points), int),
+    )
+    settings = list(itertools.product(neighbors, shares))
+    theirs, flags = timed(
+        lambda: [
+            LocalOutlierFactor(k, contamination=c, n_jobs=CORES).fit_predict(points) < 0
+            for k, c in settings
+        ]
+    )
+    ours, found = timed(
+        lambda: [outlying(each, one_class, c) for each in scores(neighbors).T for c in shares], 3
+    )
+    same = np.mean(np.equal(flags, found))
+    assert same > 0.999
+    yield Race(
+        "LOF, 4 k × 4 contaminations", "scikit-learn, 16 fits", theirs, ours, f"{same:.3%} alike"
+    )
+
+
+def genetic(client: Client, data: Data) -> Iterator[Race]:
+    local = plain_study(*data.thinned(2250), 3, seed=0)
+    features, labels = local.table.features, local.rows.samples.label
+    study, folds = _on_cluster(client, local), list(PredefinedSplit(local.rows.fold).split())
+    search, results = Search(svm=Genetic(max_samples=len(labels))), []
+
+    def judged(model: Any) -> float:
+        return cross_val_score(model, features, labels, cv=folds).mean()
+
+    for seed in range(5):
+        theirs, model = timed(lambda s=seed: usual_script.evolve_svm(features, labels, folds, s))
+        ours, found = timed(lambda s=seed: svm.tune(replace(study, seed=s), search, Removal()))
+        reached, best = judged(model), found["svm"].best()
+        model.set_params(svc__C=best["C"], svc__gamma=1 / (2 * best["sigma"] ** 2))
+        results.append((theirs, ours, reached, judged(model)))
+    theirs, ours, their_accuracy, accuracy = np.median(results, axis=0)
+    assert accuracy > their_accuracy - 0.005
+    agreement = f"accuracy {accuracy:.4f} against {their_accuracy:.4f}"
+    yield Race("Genetic search, median of 5 seeds", "eaSimple", theirs, ours, agreement)
+
+
+def prediction(client: Client, data: Data) -> Iterator[Race]:
+    """On one core each: both sides divide rows among cores in the same way."""
+    seen, queries = data.thinned(40_000), data.readings
+    with threadpool_limits(1):
+        for work, limits in {
+            "full trees": {},
+            "trees on 5,000 rows": {
+                "bootstrap": True,
+                "max_samples": 5000,
+                "min_samples_split": 10,
+            },
+        }.items():
+            library = ExtraTreesClassifier(100, **limits, random_state=0).fit(*seen[:2])
+            forest = Forest.join([Forest.of_tree(t.tree_, t.tree_.value[:, 0]) for t in library])
+            theirs, expected = timed(lambda model=library: model.predict_proba(queries), 3)
+            ours, found = timed(lambda model=forest: model.mean(queries), 3)
+            np.testing.assert_allclose(found, expected, atol=1e-5)
+            yield Race(f"Forest prediction, {work}", "scikit-learn", theirs, ours, "within 1e-5")
+            sizes = len(pickle.dumps(library)), len(arrays_bytes(pack(forest)[1], compress=True))
+            yield Race(f"Model size in MB, {work}", "pickle", *np.divide(sizes, 1e6), "")
+
+        seen, queries = data.thinned(3000), data.thinned(50_000).readings
+        (model,) = fit_svms(*seen[:2], data.labels.max() + 1, [(0.3, 10.0)])
+        library = SVC(C=10, gamma=1 / (2 * 0.3**2)).fit(
+            model.scale.apply(seen.readings), seen.labels
+        )
+        theirs, expected = timed(lambda: library.predict(model.scale.apply(queries)), 3)
+        ours, found = timed(lambda: model.vote(queries).answer, 3)
+        same = (found == expected).mean()
+        assert same > 0.995
+        yield Race("SVM prediction", "scikit-learn", theirs, ours, f"{same:.2%} alike")
