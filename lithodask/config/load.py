@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from lithodask.config.base import Section
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, InputError
-from lithodask.readers.text import decode
+from lithodask.text import decode
 
 Checked = TypeVar("Checked", bound=Section)
 

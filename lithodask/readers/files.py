@@ -18,8 +18,8 @@ from lithodask.readers.dlis import read_dlis
 from lithodask.readers.formats import format_of, start_and_size
 from lithodask.readers.las import read_las
 from lithodask.readers.parquet import read_parquet
-from lithodask.readers.text import decode
 from lithodask.readers.workbook import read_workbook
+from lithodask.text import decode
 
 MOST_BYTES = {"las": 1 << 29, "text": 1 << 29, "workbook": 1 << 29, "dlis": 1 << 32}
 """For a file that one worker reads whole."""

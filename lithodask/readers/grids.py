@@ -7,8 +7,8 @@ from lithodask.errors import InputError
 from lithodask.logs.cells import cell_text
 from lithodask.readers.delimited import sniff_separator
 from lithodask.readers.formats import format_of
-from lithodask.readers.text import decode
 from lithodask.readers.workbook import sheets
+from lithodask.text import decode
 
 MOST_BYTES = 16 << 20
 

@@ -15,7 +15,7 @@ from lithodask.readers.delimited import HEAD_BYTES, Dialect, after_lines, block_
 from lithodask.readers.files import looks_like_las
 from lithodask.readers.formats import format_of, start_and_size
 from lithodask.readers.parquet import damage_refused, names_at, open_parquet, parquet_table
-from lithodask.readers.text import decode
+from lithodask.text import decode
 
 
 @dataclass(frozen=True)

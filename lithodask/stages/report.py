@@ -52,19 +52,32 @@ def _write_pages(
         _write_on_workers(job, files, "Field pages", write_field_page, stale_fields)
 
 
+def _pages(
+    job: Job, found: Fields
+) -> tuple[dict[str, WellPage], dict[str, FieldPage], dict[str, str]]:
+    """The pages of wells and of fields, and the digest of each, by file."""
+    pages = field_pages(job.config, job.store.folder, found, plan_predictions(job, found))
+    fields = {site.field_file(page.field): page for page in pages}
+    wells = {site.well_file(well.key): well for page in pages for well in page.wells}
+    digests = {name: _well_digest(page) for name, page in wells.items()}
+    digests |= {name: _field_digest(page, digests) for name, page in fields.items()}
+    return wells, fields, digests
+
+
+def stale_pages(job: Job, found: Fields) -> int:
+    digests = _pages(job, found)[2]
+    return sum(map(site.Site(job.store.folder, digests).is_stale, digests))
+
+
 def report(job: Job) -> None:
     """Bring `report/` up to date. The store exists, and the caller holds its lock."""
     folder, found = job.store.folder, Fields(job.config, job.store)
-    pages = field_pages(job.config, folder, found, plan_predictions(job, found))
-    fields = {site.field_file(page.field): page for page in pages}
-    wells = {site.well_file(well.key): well for page in pages for well in page.wells}
+    wells, fields, digests = _pages(job, found)
+    pages = list(fields.values())
     summaries, problems = summarise(found, job.store), standing_problems(job)
-
-    digests = {name: _well_digest(page) for name, page in wells.items()}
     digests[site.OVERVIEW] = digest(
         site.design(), digests, [page.remarks for page in pages], summaries, problems
     )
-    digests |= {name: _field_digest(page, digests) for name, page in fields.items()}
     digests |= dict.fromkeys(site.ASSETS, site.design())
 
     files = site.Site(folder, digests)

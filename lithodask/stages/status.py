@@ -7,6 +7,8 @@ from lithodask.stages.fields import Fields
 from lithodask.stages.ingest import FileRecord, file_records, pending
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.predict import plan_predictions
+from lithodask.stages.report import stale_pages
+from lithodask.stages.run import STAGES
 from lithodask.stages.summary import FieldSummary, summarise
 
 
@@ -25,7 +27,7 @@ class Status:
     files: list[FileRecord]
 
 
-def status(job: Job, stages: Sequence[str] = ("ingest", "train", "predict")) -> Status:
+def status(job: Job, stages: Sequence[str] = tuple(STAGES)) -> Status:
     """Writes nothing and starts no cluster. What unread files will set off cannot be known yet."""
     job.store.check()
     stale = [Step("ingest", subject, why) for subject, why in pending(job)]
@@ -44,6 +46,8 @@ def status(job: Job, stages: Sequence[str] = ("ingest", "train", "predict")) -> 
         for order in plan.orders
         if order.key[0] not in waiting
     ]
+    if not stale and "report" in stages and (pages := stale_pages(job, fields)):
+        stale.append(Step("report", f"{pages:,} pages", "they are missing or out of date"))
     passing = {f"field {name}" for name in waiting}
     problems = job.problems + [p for p in plan.problems if p.subject not in passing]
     stale = [step for step in stale if step.stage in stages]

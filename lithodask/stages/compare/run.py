@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from lithodask import __version__
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.experiments import Compare
 from lithodask.config.learning import Learning
 from lithodask.config.schema import merged
+from lithodask.digests import digest
 from lithodask.errors import explain, import_extra, stops_the_run
 from lithodask.search.folds import plan_folds
 from lithodask.search.protocols import (
@@ -29,7 +31,9 @@ from lithodask.stages.experiments import Findings, labelled_fields, publish
 from lithodask.stages.fields import Field
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.run import writing
+from lithodask.stages.train.checkpoints import StoredCheckpoints
 from lithodask.stages.train.samples import gather_table
+from lithodask.store.layout import CHECKPOINTS
 
 FOLDER = "compare"
 
@@ -86,11 +90,17 @@ def _compare_field(
     by_wells = tasks.call(plan_folds, plain.table.samples, "wells", compare.well_folds)
     experiments = plan_experiments(compare, models, by_wells)
     done = itertools.count(1)
+    identity = digest(
+        field.name, field.model_settings, field.trained_on, compare.model_dump(), __version__
+    )
+    checkpoints = StoredCheckpoints(job.store.folder, f"{CHECKPOINTS}/{FOLDER}/{identity}")
+    resuming = Tasks(job.client, checkpoints, tasks.call(checkpoints.sound))
 
     def drive(experiment: Experiment) -> Any:
         bench = benches[experiment.model]
         removed = bench.removed[experiment.outliers]
-        answers = run_experiment(tasks, experiment, bench.table, removed, bench.settings)
+        arguments = tasks, experiment, bench.table, removed, bench.settings
+        answers = resuming.kept(digest(experiment), run_experiment, *arguments)
         tasks.call(len, answers)  # waits, and leaves the answers where they are
         progress(next(done), len(experiments))
         return answers
@@ -159,5 +169,6 @@ def compare(job: Job) -> Findings:
         if results:
             for name, data in result_files(results).items():
                 job.store.folder.write(f"{FOLDER}/{name}", data)
+            job.store.folder.clear(f"{CHECKPOINTS}/{FOLDER}")
             publish(job, FOLDER, "Comparison of models", tables)
     return Findings(tables, job.store.folder.path(FOLDER), [], job.problems)
