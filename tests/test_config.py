@@ -34,6 +34,15 @@ def test_a_fields_settings_overlay_the_general_ones(loaded):
     assert config.stored_curves[-2:] == ["CALI", "SP"]
 
 
+def test_null_turns_a_setting_off(loaded):
+    config = loaded(
+        "features: {coordinates: [x, y]}\nfields: {B: {features: {coordinates: null}}}",
+        "search.extra_trees.max_depth=null",
+    )
+    assert config.settings_for("B").features.coordinates is None
+    assert config.search.extra_trees.max_depth == [None]
+
+
 def test_set_overrides_any_setting(loaded):
     config = loaded(
         "",

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -35,6 +35,9 @@ class Section(BaseModel):
         allow_inf_nan=False,
     )
 
+    NULLABLE: ClassVar[tuple[str, ...]] = ()
+    """Settings for which null is a value of its own."""
+
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
@@ -44,7 +47,9 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(str(key), [*cls.model_fields])}")
         # A key left empty, as when its lines are commented out, keeps its default.
-        return {key: value for key, value in given.items() if value is not None}
+        return {
+            key: value for key, value in given.items() if value is not None or key in cls.NULLABLE
+        }
 
 
 def _listed(value: Any) -> Any:

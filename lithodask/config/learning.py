@@ -37,6 +37,8 @@ ModelName = Literal["extra_trees", "svm", "boosted_trees"]
 
 
 class Lithology(Section):
+    NULLABLE = ("penalty",)
+
     groups: dict[str, Many[str]] = Field(
         {}, description="Each coarse class with its fine classes; the others stand alone."
     )
@@ -59,11 +61,16 @@ class Lithology(Section):
 
 
 class Features(Section):
+    NULLABLE = ("coordinates", "mix")
+
     context: bool = Field(
         True, description="False: each sample's own readings only, unsmoothed, as in the papers."
     )
     coordinates: tuple[str, str] | None = Field(
         None, description="The curves, columns or LAS header items that hold x and y."
+    )
+    mix: dict[ModelName, Annotated[float, Field(gt=0)]] | None = Field(
+        None, min_length=1, description="Each model's weight in `lithology`; tuned if unset."
     )
     smoothing: Many[Annotated[float, Field(ge=0, le=10)]] = Field(
         [0, 0.5, 3.0],
@@ -99,6 +106,8 @@ class Validation(Section):
 
 
 class ForestGrid(Section):
+    NULLABLE = ("max_depth",)
+
     n_estimators: Many[Count] = Field([100, 200], min_length=1, description="Trees in a forest.")
     max_features: Many[Annotated[Scalar, AfterValidator(_check_max_features)]] = Field(
         [0.15, 0.3], min_length=1, description="Features tried at a split: a count or a share."

@@ -13,7 +13,7 @@ from lithodask.config.options import Options
 from lithodask.config.report import Report
 
 # A field's own value for one of these replaces the general one; other mappings are merged.
-REPLACED_WHOLE = {"groups"}
+REPLACED_WHOLE = {"groups", "mix"}
 
 
 def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -34,7 +34,11 @@ class Config(Learning, Reading, Section):
     report: Report = Report()
 
     @model_validator(mode="after")
-    def _lenders_have_models(self) -> Self:
+    def _named_models_exist(self) -> Self:
+        every: list[Learning] = [self, *map(self.settings_for, self.fields)]
+        for settings in every:
+            if unfitted := (settings.features.mix or {}).keys() - set(settings.models):
+                raise ValueError(f"features.mix: {min(unfitted)} is not among `models`")
         for field, own in self.fields.items():
             if own.model_from and self.settings_for(own.model_from).model_from:
                 raise ValueError(

@@ -50,12 +50,13 @@ class Baseline(ClassifierMixin, BaseEstimator):
 
     def fit(self, features: Array, labels: Array) -> "Baseline":
         self.classes_, numbers = np.unique(labels, return_inverse=True)
-        parameters = dict(self.parameters or {})
+        self.known_ = ~np.isnan(features).all(axis=0)
+        features, parameters = features[:, self.known_], dict(self.parameters or {})
         if self.name == "grid_svm":
             parameters["gamma"] = 1 / (2 * parameters.pop("sigma") ** 2)
         model = library_model(self.name, self.seed).set_params(**parameters)
         if scaler := {"grid_svm": MinMaxScaler, "neural_network": StandardScaler}.get(self.name):
-            filler = SimpleImputer(strategy="median", keep_empty_features=True)
+            filler = SimpleImputer(strategy="median")
             model = make_pipeline(filler, scaler(), model)
         self.model_ = (model if len(self.classes_) > 1 else DummyClassifier()).fit(
             features, numbers
@@ -63,4 +64,4 @@ class Baseline(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, features: Array) -> Array:
-        return self.classes_[self.model_.predict(features)]
+        return self.classes_[self.model_.predict(features[:, self.known_])]

@@ -1,5 +1,6 @@
 """Labels as people spell them become numbered classes."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,8 +14,9 @@ UNLABELLED = -1
 
 
 def label_key(label: str) -> str:
-    """What two spellings of one class share: letter case, width and spacing do not count."""
-    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    """What two spellings of a class share: case, width, spacing and a code's `.0` do not count."""
+    tidy = " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    return re.sub(r"^([+-]?\d+)\.0+$", r"\1", tidy)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,11 @@ class Classes:
         for label, _ in Counter(dict(sorted(label_counts.items()))).most_common():
             if name := renamed.get(label_key(label), label):
                 names.setdefault(label_key(name), spelling.get(label_key(name), name))
-        group_of = {label_key(fine): group for group, members in groups.items() for fine in members}
+        group_of = {
+            label_key(renamed.get(label_key(fine)) or fine): group
+            for group, members in groups.items()
+            for fine in members
+        }
         ordered = sorted(names)
         return cls(
             [names[key] for key in ordered],

@@ -1,7 +1,7 @@
 """What a model sees of a sample. Features use one well's logs, and never its labels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +35,20 @@ class Recipe:
     context: bool
     coordinates: bool
     formations: list[str]
+    roles: dict[str, str] = field(default_factory=dict)
+    """The canonical name of each curve that the config calls by another."""
+    absent: list[str] = field(default_factory=list)
+    """Curves that no training well had."""
+
+    @property
+    def canonical(self) -> list[str]:
+        return [self.roles.get(curve, curve) for curve in self.curves]
 
     def readable(self, readings: Array) -> Array:
-        """Which samples have a reading of the rock, not only of the hole."""
-        of_rock = [curve not in BOREHOLE_CURVES for curve in self.curves]
-        return (~np.isnan(readings[:, of_rock] if any(of_rock) else readings)).sum(axis=1) > 0
+        """Which samples have a reading that the models know: of the rock, not only the hole."""
+        known = ~np.isin(self.curves, self.absent)
+        of_rock = ~np.isin(self.canonical, BOREHOLE_CURVES)
+        return (~np.isnan(readings[:, known & of_rock if of_rock.any() else known])).sum(1) > 0
 
 
 def linearised(readings: Array, curves: Sequence[str]) -> Array:
@@ -106,9 +115,9 @@ def _context(logs: Logs, curves: list[str]) -> Iterator[Feature]:
 
 def _every_feature(logs: Logs, recipe: Recipe) -> Iterator[Feature]:
     if recipe.context:
-        yield from _context(logs, recipe.curves)
+        yield from _context(logs, recipe.canonical)
     else:
-        yield from _features("readings", [(curve,) for curve in recipe.curves], logs.readings)
+        yield from _features("readings", [(curve,) for curve in recipe.canonical], logs.readings)
     absent = np.full((len(logs.depth), 2), np.nan)
     if recipe.coordinates:
         place = absent if logs.coordinates is None else logs.coordinates

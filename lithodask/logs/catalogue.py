@@ -64,6 +64,12 @@ class Catalogue:
             return Curve(name, (name_key(name),))
         return known if known.name == name else replace(known, name=name)
 
+    def canonical(self, name: str) -> str:
+        """The curve that a name spells or is an alias of; else the name itself."""
+        spelt = self.curves.get(key := name_key(name))
+        meant = spelt or next((c for c in self.curves.values() if key in c.aliases), None)
+        return meant.name if meant else name
+
     @functools.cached_property
     def known_names(self) -> frozenset[str]:
         groups = [

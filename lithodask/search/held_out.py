@@ -45,24 +45,31 @@ def vote_on_fold(
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
     """Each mix of models in thirds, in each manner. The papers' method takes one model as it is."""
-    if not features.context:
-        plain = {"smoothing": 0.0, "balance": 0.0, "own_answer": True}
-        return [{"weights": {model: 1.0}, **plain} for model in models]
+    mixes: list[dict[str, float]]
+    if features.mix:
+        mixes = [{name: part / sum(features.mix.values()) for name, part in features.mix.items()}]
+    else:
+        thirds = itertools.combinations_with_replacement(models, 3 if features.context else 1)
+        mixes = [{name: each.count(name) / len(each) for name in each} for each in thirds]
+    manners = (
+        [*itertools.product(features.smoothing, features.balance)]
+        if features.context
+        else [(0.0, 0.0)]
+    )
     return [
         {
-            "weights": {name: members.count(name) / 3 for name in members},
+            "weights": weights,
             "smoothing": length,
             "balance": balance,
-            "own_answer": False,
+            "own_answer": not features.context and len(weights) == 1,
         }
-        for members in itertools.combinations_with_replacement(models, 3)
-        for length in features.smoothing
-        for balance in features.balance
+        for weights in mixes
+        for length, balance in manners
     ]
 
 
 def best_blend(trials: Trials, without: int | None = None) -> dict[str, Any]:
-    """The consensus of the best eighth: with few wells, which of them comes first is mostly luck."""
+    """The consensus of the best eighth: with few wells, which comes first is mostly luck."""
     order = np.argsort(-trials.accuracy(without), kind="stable")
     best = [trials.candidates[at] for at in order[: max(1, len(order) // 8)]]
     weights: dict[str, float] = {}

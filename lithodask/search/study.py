@@ -86,7 +86,7 @@ def _shaped(piece: Piece, shaping: Shaping) -> Array:
 
 
 def _reference(piece: Piece, recipe: Recipe) -> Reference:
-    return Reference.of(piece.reference_readings, recipe.curves)
+    return Reference.of(piece.reference_readings, recipe.canonical)
 
 
 def _score_slab(

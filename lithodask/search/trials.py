@@ -16,6 +16,7 @@ from lithodask.learn.coarse_to_fine import levels_of, route
 from lithodask.learn.extra_trees import NESTED, shared_forest_votes
 from lithodask.search.contenders import baseline_rows, members_of
 from lithodask.search.grid import combinations, level_rows
+from lithodask.search.held_out import blend_candidates
 from lithodask.search.models import KINDS
 from lithodask.search.models.svm import fitted_svms
 from lithodask.search.outliers import removal_of
@@ -44,7 +45,7 @@ class Trial:
         """Equal for trials that one forest, one kernel and one set of boosted trees can serve."""
         shared = self.settings.model_dump(
             exclude={
-                "features": {"smoothing", "balance"},
+                "features": {"mix", "smoothing", "balance"},
                 "search": {"extra_trees": set(NESTED), "svm": {"C"}},
             }
         )
@@ -106,10 +107,7 @@ def _tallies(study: Study, trials: Sequence[Trial], fold: int) -> Iterator[list[
     } or {first.model: [_library_votes(study, first, split, queries)] * len(trials)}
     track, shares = rows.track(held_out), rows.class_shares(study.class_count, fold)
     for at, trial in enumerate(trials):
-        features = trial.settings.features
-        manner = (features.smoothing[0], features.balance[0]) if features.context else (0.0, 0.0)
-        own_answer = not features.context and len(votes) == 1
-        blend = Blend(dict.fromkeys(votes, 1 / len(votes)), *manner, own_answer)
+        blend = Blend(**blend_candidates(list(votes), trial.settings.features)[0])
         answer = blend.mix({name: each[at] for name, each in votes.items()}, track, shares).answer
         yield tally(answer[truth >= 0], truth[truth >= 0])
 

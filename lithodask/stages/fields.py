@@ -44,10 +44,25 @@ class Field:
     wells: list[Entry[WellRecord]]
 
     @cached_property
-    def labelled(self) -> list[WellRecord]:
+    def _with_labels(self) -> list[WellRecord]:
         dropped = {label_key(k) for k, v in self.settings.lithology.rename.items() if not v}
         records = (entry.record for entry in self.wells)
         return [r for r in records if any(label_key(label) not in dropped for label in r.labels)]
+
+    @cached_property
+    def copies(self) -> dict[str, str]:
+        """Labelled wells that repeat another's logs: one in each fold would flatter the score."""
+        originals: dict[str, str] = {}
+        first_with = {}
+        for record in self._with_labels:
+            logs = [record.digests.get(curve) for curve in self.settings.curves]
+            if any(logs):
+                first_with[record.well] = originals.setdefault(digest(logs), record.well)
+        return {well: original for well, original in first_with.items() if well != original}
+
+    @cached_property
+    def labelled(self) -> list[WellRecord]:
+        return [record for record in self._with_labels if record.well not in self.copies]
 
     @cached_property
     def trained_on(self) -> dict[str, str]:

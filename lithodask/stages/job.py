@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lithodask.config.schema import Config
-from lithodask.errors import Failure
+from lithodask.errors import Failure, explain, stops_the_run
 from lithodask.redaction import redacted, remember_secrets
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
@@ -95,6 +96,13 @@ class Job(contextlib.AbstractContextManager):
         for done, (item, result) in enumerate(results, start=1):
             self.progress(step, done, len(items))
             yield item, Failure(redacted(result.reason)) if isinstance(result, Failure) else result
+
+    def leave_out(self, subject: str, outcome: str, error: Exception) -> None:
+        """Note one part's failure, or raise it again if all other parts would fail too."""
+        if stops_the_run(error) or self.client.status != "running":
+            raise error
+        logging.getLogger(__name__).debug("%s: %s", subject, outcome, exc_info=error)
+        self.problems.append(Problem(subject, f"{outcome}: {explain(error)}"))
 
     @contextlib.contextmanager
     def holding_store(self, command: str) -> Iterator[None]:

@@ -53,6 +53,12 @@ def _orders(job: Job, fields: Fields, field: Field) -> list[Order]:
     curves, ingested = card["settings"]["curves"], job.config.curves_for(field.name)
     if lacking := [curve for curve in curves if curve not in ingested]:
         raise LithodaskError(f"model {model.model_id} needs {', '.join(lacking)} in `curves`")
+    located = job.config.settings_for(field.settings.model_from or field.name).features.coordinates
+    for name, given in (("coordinates", located), ("tops", job.config.tops)):
+        if card["uses"][name] and not given:
+            raise LithodaskError(
+                f"model {model.model_id} needs the `{name}` that it was trained with"
+            )
     files, flag_above = digest(card["files"]), field.settings.outliers.flag_above
     return [
         Order(entry.key, model, files, well_digest(entry.record, curves), flag_above)

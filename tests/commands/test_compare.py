@@ -52,3 +52,18 @@ def test_no_model_sees_its_test_rows(tmp_path, client):
     results = compared(tmp_path, client, repeats=1, **settings)[1]["results"]
     assert results["model"].tolist() == list(CONTENDERS)
     assert results["accuracy"].between(0.3, 0.7).all()
+
+
+def test_a_split_that_cannot_be_trained_is_named_and_the_rest_are_scored(tmp_path, client):
+    for name, labelled in {"a": 200, "b": 4, "c": 4}.items():
+        well = synthetic_well(name, 200).drop(columns=[] if name == "b" else "DT")
+        well.loc[labelled:, "lithology"] = None
+        write_las(tmp_path / "labelled" / f"{name}.las", well, name, "A")
+    settings = {"models": "gradient_boosting", "protocols": "wells", "validation_curves": False}
+    config = quick_config(
+        tmp_path, inputs=[{"path": "labelled", "label": "LITH"}], compare=settings
+    )
+    with Job(load_config(config), given_client=client) as job:
+        (problem,) = compare(job).problems
+    assert problem.subject == "field A, gradient_boosting, wells split 1"
+    assert pd.read_parquet(tmp_path / "out/compare/wells.parquet")["well"].tolist() == ["b", "c"]

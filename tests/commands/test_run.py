@@ -153,7 +153,7 @@ def test_a_penalty_table_steers_answers_away_from_a_costly_miss(tmp_path, client
     assert not run_config(config, client, CORE).problems
     assert (predictions(tmp_path / "out")["lithology"] == "Siltstone").mean() > 0.5
     costs.drop(columns="SHALE").to_csv(tmp_path / "costs.csv", sep=separator)
-    assert "a row and a column for Shale" in run_config(config, client, CORE).problems[0].reason
+    assert "a row and a column for Shale" in run_config(config, client, CORE).problems[-1].reason
 
 
 @pytest.mark.parametrize(
@@ -167,4 +167,4 @@ def test_labels_that_cannot_train_are_explained(tmp_path, client, labels, reason
         tmp_path / "labelled/w.las", synthetic_well("w", 200).assign(lithology=labels), "w", "A"
     )
     write_well(tmp_path, "new", labelled=False)
-    assert reason in run_config(quick_config(tmp_path), client, CORE).problems[0].reason
+    assert reason in run_config(quick_config(tmp_path), client, CORE).problems[-1].reason

@@ -40,13 +40,14 @@ def test_a_widened_or_interrupted_sweep_runs_only_what_is_missing(swept, tmp_pat
     assert swept(parameters=depths)[2] == 4
 
 
-def test_run_takes_the_winner_and_gets_its_score(swept, tmp_path, client):
+@pytest.mark.parametrize("model", ["ga_svm", "lithodask"])
+def test_run_takes_the_winner_and_gets_its_score(swept, tmp_path, client, model):
     parameters = {"svm.sigma": [0.01, 1], "svm.C": [1, 10], "features.context": [True, False]}
-    findings, trials, _ = swept(models="ga_svm", parameters=parameters)
+    findings, trials, _ = swept(models=model, parameters=parameters)
     best = trials.loc[trials["accuracy"].idxmax()]
     assert findings.tables[0].rows[0][1] == f"{best['accuracy']:.4f}"
     field = run_config(tmp_path / "out/sweeps/default/winner.yaml", client).fields[0]
-    assert field.chosen["svm"]["svm"]["sigma"] == json.loads(best["parameters"])["svm.sigma"] == 1
+    assert field.chosen["svm"]["svm"]["sigma"] == json.loads(best["parameters"])["svm.sigma"]
     assert field.accuracy == pytest.approx(best["accuracy"])
 
 
@@ -67,6 +68,12 @@ def test_a_budget_of_trials_is_kept_and_can_be_raised(swept, strategy):
     _, trials, ran = swept(trials=9, **settings)
     assert ran == 3
     assert trials["parameters"].map(lambda text: 0.1 <= json.loads(text)["svm.sigma"] <= 10).all()
+
+
+def test_the_models_share_a_budget_of_distinct_trials(swept):
+    parameters = {"extra_trees.max_depth": [2, 3], "svm.C": [1, 2, 3, 4, 5, 6]}
+    trials = swept(models=["extra_trees", "ga_svm"], parameters=parameters, trials=6)[1]
+    assert trials["model"].value_counts().to_dict() == {"ga_svm": 4, "extra_trees": 2}
 
 
 def test_no_trial_starts_after_the_time_is_up(swept):

@@ -82,7 +82,7 @@ def test_ten_million_interleaved_rows_within_the_workers_memory(project):
             writer.write_table(interleaved(500_000, 500, start))
     limit = 550_000_000
     assert path.stat().st_size > limit
-    with start_cluster(Cluster(workers=2, memory=str(limit))) as project.client:
+    with start_cluster(Cluster(workers=2, memory=f"{limit // 10**6}MB")) as project.client:
         workers = set(project.client.nthreads())
         job = project.ingest(inputs={"path": "logs", "label": "LITH"})
         assert set(project.client.nthreads()) == workers, "a worker was restarted"

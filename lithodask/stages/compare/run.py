@@ -15,7 +15,7 @@ from lithodask.config.experiments import Compare
 from lithodask.config.learning import Learning
 from lithodask.config.schema import merged
 from lithodask.digests import digest
-from lithodask.errors import explain, import_extra, stops_the_run
+from lithodask.errors import import_extra
 from lithodask.search.folds import plan_folds
 from lithodask.search.protocols import (
     Experiment,
@@ -33,9 +33,9 @@ from lithodask.stages.job import Job, Problem
 from lithodask.stages.run import writing
 from lithodask.stages.train.checkpoints import StoredCheckpoints
 from lithodask.stages.train.samples import gather_table
-from lithodask.store.layout import CHECKPOINTS
 
 FOLDER = "compare"
+CHECKPOINTS = "state/compare"
 
 
 def _with(settings: Learning, changes: dict[str, Any]) -> Learning:
@@ -93,15 +93,20 @@ def _compare_field(
     identity = digest(
         field.name, field.model_settings, field.trained_on, compare.model_dump(), __version__
     )
-    checkpoints = StoredCheckpoints(job.store.folder, f"{CHECKPOINTS}/{FOLDER}/{identity}")
+    checkpoints = StoredCheckpoints(job.store.folder, f"{CHECKPOINTS}/{identity}")
     resuming = Tasks(job.client, checkpoints, tasks.call(checkpoints.sound))
 
     def drive(experiment: Experiment) -> Any:
         bench = benches[experiment.model]
         removed = bench.removed[experiment.outliers]
         arguments = tasks, experiment, bench.table, removed, bench.settings
-        answers = resuming.kept(digest(experiment), run_experiment, *arguments)
-        tasks.call(len, answers)  # waits, and leaves the answers where they are
+        try:
+            answers = resuming.kept(digest(experiment), run_experiment, *arguments)
+            tasks.call(len, answers)  # waits, and leaves the answers where they are
+        except Exception as error:
+            subject = f"field {field.name}, {experiment.model}, {experiment.folding.split} split"
+            job.leave_out(f"{subject} {experiment.number + 1}", "not scored", error)
+            answers = None
         progress(next(done), len(experiments))
         return answers
 
@@ -110,7 +115,7 @@ def _compare_field(
     splits: dict[tuple[str, str, str], list] = defaultdict(list)
     for experiment in experiments:
         for protocol in experiment.protocols:
-            if protocol in compare.protocols:
+            if protocol in compare.protocols and answers[experiment] is not None:
                 splits[experiment.model, experiment.outliers, protocol].append(answers[experiment])
     scores: dict[tuple[str, str, str], dict] = {}
     for key, results in splits.items():
@@ -155,11 +160,7 @@ def compare(job: Job) -> Findings:
                     lambda *count: job.progress(f"Comparing {field.name}", *count),
                 )
             except Exception as error:
-                if stops_the_run(error) or job.client.status != "running":
-                    raise
-                job.problems.append(
-                    Problem(f"field {field.name}", f"not compared: {explain(error)}")
-                )
+                job.leave_out(f"field {field.name}", "not compared", error)
                 return None
 
         with job.timing("compare"):
@@ -169,6 +170,6 @@ def compare(job: Job) -> Findings:
         if results:
             for name, data in result_files(results).items():
                 job.store.folder.write(f"{FOLDER}/{name}", data)
-            job.store.folder.clear(f"{CHECKPOINTS}/{FOLDER}")
+            job.store.folder.clear(CHECKPOINTS)
             publish(job, FOLDER, "Comparison of models", tables)
     return Findings(tables, job.store.folder.path(FOLDER), [], job.problems)

@@ -122,6 +122,9 @@ class FieldSweep:
         if lacking := set(settings.curves) - set(self.source.settings.curves):
             raise LithodaskError(f"{', '.join(sorted(lacking))} must be in the config's `curves`")
 
+        if settings.features.coordinates not in (None, self.source.settings.features.coordinates):
+            raise LithodaskError("features.coordinates can be only the config's own, or null")
+
         def every(name: str, own: list, most: float) -> list:
             swept = self.space.values.get(name, [])
             return sorted({*own, *(v for v in swept if type(v) in (int, float) and 0 < v <= most)})

@@ -35,7 +35,7 @@ def _run_trials(job: Job, space: Space, table: TrialTable) -> list[tuple]:
         source = fields[number]
         seeds = list(dict.fromkeys(settings.seeds or [source.settings.seed]))
         trials = FieldSweep(tasks, job.store, source, space, seeds, table, saved, deadline, count)
-        explore(space.shape, settings, trials.score, derive_seed(source.settings.seed, "sweep"))
+        explore(space.shapes, settings, trials.score, derive_seed(source.settings.seed, "sweep"))
         return list(trials.tried.values())
 
     # Against the clock, a field that waited for its turn might get none.
@@ -47,7 +47,7 @@ def _run_trials(job: Job, space: Space, table: TrialTable) -> list[tuple]:
 def sweep(job: Job) -> Findings:
     config, folder = job.config, job.store.folder
     space = Space.of(config.sweep, config)
-    check_size(space.shape, config.sweep)
+    check_size(space.shapes, config.sweep)
     table = TrialTable(folder, config.sweep.name)
     tables, notes, winners = [], [], {}
     with writing(job, "sweep"):

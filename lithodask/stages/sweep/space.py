@@ -19,7 +19,7 @@ Point = tuple[int, ...]
 
 _OWN_SETTINGS = [
     "curves",
-    *(f"features.{name}" for name in Features.model_fields),
+    *(f"features.{name}" for name in Features.model_fields if name != "mix"),
     *(f"outliers.{name}" for name in ("neighbors", "contamination", "max_reference")),
     *(f"extra_trees.{name}" for name in ForestGrid.model_fields),
     *(f"svm.{name}" for name in ("sigma", "C", "max_samples")),
@@ -72,6 +72,8 @@ def _pinned(settings: Learning) -> dict[str, Any]:
 class Space:
     models: list[str]
     values: dict[str, list[Any]]
+    shapes: list[tuple[int, ...]]
+    """For each model, how many values each setting has; one, where it has no bearing."""
 
     @classmethod
     def of(cls, sweep: Sweep, settings: Learning) -> "Space":
@@ -92,11 +94,11 @@ class Space:
                 "sweep.parameters: name the settings to try, such as"
                 " {extra_trees.max_depth: [5, 10, 20]}"
             )
-        return cls(models, values)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return len(self.models), *map(len, self.values.values())
+        shapes = [
+            tuple(len(v) if name.partition(".")[0] in sections else 1 for name, v in values.items())
+            for sections in (_sections(model, settings) for model in models)
+        ]
+        return cls(models, values, shapes)
 
     def parameters(self, point: Point, settings: Learning) -> dict[str, Any]:
         """Those of the point's values that bear on its model."""
@@ -120,6 +122,10 @@ def make_trial(model: str, parameters: dict[str, Any], settings: Learning) -> Tr
     if model == "extra_trees":
         own["lithology"]["groups"] = {}
     own["models"] = members_of(model, settings) or own["models"]
+    mix = {m: w for m, w in (own["features"]["mix"] or {}).items() if m in own["models"]}
+    own["features"]["mix"] = (
+        (mix or dict.fromkeys(own["models"], 1)) if model == "lithodask" else None
+    )
     checked = check_section(Learning, own, origin="trial")
     if model == "grid_svm":
         library = {"sigma": checked.search.svm.sigma[0], "C": checked.search.svm.C[0]}

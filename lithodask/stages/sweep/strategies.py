@@ -14,6 +14,7 @@ LARGEST_GRID = 100_000
 _POINTS_AT_ONCE = 256
 _GENERATIONS, _STALL = 1000, 8
 
+Shapes = list[tuple[int, ...]]
 Score = Callable[[list[Point]], list[float] | None]
 """The accuracy of each point, or None once the time is up."""
 
@@ -22,8 +23,12 @@ class _BudgetSpent(Exception):
     pass
 
 
-def check_size(shape: tuple[int, ...], sweep: Sweep) -> None:
-    size = min(math.prod(shape), sweep.trials or math.inf)
+def _size(shapes: Shapes) -> int:
+    return sum(map(math.prod, shapes))
+
+
+def check_size(shapes: Shapes, sweep: Sweep) -> None:
+    size = min(_size(shapes), sweep.trials or math.inf)
     if sweep.strategy == "grid" and size > LARGEST_GRID:
         raise ConfigError(
             f"sweep: the grid has {size:,} points, and the limit is {LARGEST_GRID:,}; use fewer"
@@ -31,7 +36,7 @@ def check_size(shape: tuple[int, ...], sweep: Sweep) -> None:
         )
 
 
-def _random_points(shape: tuple[int, ...], seed: int) -> Iterator[Point]:
+def _random_points(shape: tuple[int, ...], seed: int) -> Iterator[tuple[int, ...]]:
     rng, seen = random.Random(seed), set[Point]()
     while len(seen) < math.prod(shape):
         if (point := tuple(map(rng.randrange, shape))) not in seen:
@@ -39,15 +44,20 @@ def _random_points(shape: tuple[int, ...], seed: int) -> Iterator[Point]:
             yield point
 
 
-def _evolve_points(shape: tuple[int, ...], sweep: Sweep, score: Score, seed: int) -> None:
-    widths = [(size - 1).bit_length() for size in shape]
+def _evolve_points(shapes: Shapes, sweep: Sweep, score: Score, seed: int) -> None:
+    widths = [
+        (size - 1).bit_length() for size in (len(shapes), *map(max, zip(*shapes, strict=True)))
+    ]
     accuracy: dict[Point, float] = {}
 
+    def point_of(genome: Genome) -> Point:
+        sizes = len(shapes), *shapes[genome[0] * len(shapes) >> widths[0]]
+        return tuple(
+            g * size >> width for g, size, width in zip(genome, sizes, widths, strict=True)
+        )
+
     def judge(genomes: list[Genome]) -> list[Fitness]:
-        points = [
-            tuple(gene * size >> width for gene, size, width in zip(g, shape, widths, strict=True))
-            for g in genomes
-        ]
+        points = [point_of(genome) for genome in genomes]
         new = [point for point in dict.fromkeys(points) if point not in accuracy]
         allowed = new[: sweep.trials and sweep.trials - len(accuracy)]
         if (scores := score(allowed)) is None or len(allowed) < len(new):
@@ -61,12 +71,19 @@ def _evolve_points(shape: tuple[int, ...], sweep: Sweep, score: Score, seed: int
         return
 
 
-def explore(shape: tuple[int, ...], sweep: Sweep, score: Score, seed: int) -> None:
-    if sweep.strategy == "genetic" and math.prod(shape) > 1:
-        _evolve_points(shape, sweep, score, seed)
+def explore(shapes: Shapes, sweep: Sweep, score: Score, seed: int) -> None:
+    if sweep.strategy == "genetic" and _size(shapes) > 1:
+        _evolve_points(shapes, sweep, score, seed)
         return
-    is_random = sweep.strategy == "random"
-    points = _random_points(shape, seed) if is_random else itertools.product(*map(range, shape))
+    of_each = [
+        _random_points(shape, seed)
+        if sweep.strategy == "random"
+        else itertools.product(*map(range, shape))
+        for shape in shapes
+    ]
+    # The models take turns, so that a budget is shared among them.
+    turns = itertools.zip_longest(*of_each)
+    points = ((model, *own) for turn in turns for model, own in enumerate(turn) if own is not None)
     budgeted = itertools.islice(points, sweep.trials)
     while batch := list(itertools.islice(budgeted, _POINTS_AT_ONCE)):
         if score(batch) is None:

@@ -1,12 +1,11 @@
 """The stage: which fields to train, side by side, and none holding up another."""
 
 import itertools
-import logging
 
 from lithodask.config.base import suggest
-from lithodask.errors import explain, stops_the_run
 from lithodask.stages.fields import Field, Fields
 from lithodask.stages.job import Job, Problem
+from lithodask.stages.train.advice import advice
 from lithodask.store.layout import CHECKPOINTS
 
 _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish and free memory
@@ -17,15 +16,14 @@ def train(job: Job) -> None:
     for name in job.config.fields.keys() - fields.by_name.keys():
         hint = suggest(name, list(fields.by_name))
         job.problems.append(Problem(f"fields.{name}", f"no well is in it; {hint}", left_out=False))
+    job.problems.extend(note for field in fields.by_name.values() for note in advice(field))
     stale = [field for field in fields.by_name.values() if fields.why_train(field)]
-    failures = _train_all(job, stale) if stale else []
-    job.problems.extend(failures)
-    job.counts["fields_trained"] = len(stale) - len(failures)
-    if not failures:
+    job.counts["fields_trained"] = _train_all(job, stale) if stale else 0
+    if job.counts["fields_trained"] == len(stale):
         job.store.folder.clear(CHECKPOINTS)
 
 
-def _train_all(job: Job, stale: list[Field]) -> list[Problem]:
+def _train_all(job: Job, stale: list[Field]) -> int:
     from lithodask.cluster.tasks import Tasks
     from lithodask.search.training import step_count
     from lithodask.stages.train.field import train_and_store
@@ -33,7 +31,7 @@ def _train_all(job: Job, stale: list[Field]) -> list[Problem]:
     total, done = sum(step_count(field.settings) for field in stale), itertools.count(1)
     job.progress("Training", 0, total)
 
-    def attempt(number: int) -> Problem | None:
+    def attempt(number: int) -> bool:
         try:
             train_and_store(
                 job,
@@ -42,14 +40,12 @@ def _train_all(job: Job, stale: list[Field]) -> list[Problem]:
                 lambda: job.progress("Training", next(done), total),
             )
         except Exception as error:
-            if stops_the_run(error) or job.client.status != "running":
-                raise
-            logging.getLogger(__name__).debug("training failed", exc_info=True)
-            return Problem(f"field {stale[number].name}", f"not trained: {explain(error)}")
-        return None
+            job.leave_out(f"field {stale[number].name}", "not trained", error)
+            return False
+        return True
 
     tasks = Tasks(job.client)
     # A field in flight holds its samples, so their number follows the size of the cluster.
     outcomes = dict(tasks.side_by_side(attempt, range(len(stale)), max(2, tasks.threads)))
     job.progress("Training", total, total)
-    return [problem for _, problem in sorted(outcomes.items()) if problem]
+    return sum(outcomes.values())

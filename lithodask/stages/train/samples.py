@@ -12,8 +12,9 @@ from lithodask.errors import LithodaskError
 from lithodask.learn.along_depth import cells
 from lithodask.learn.arrays import Array
 from lithodask.learn.classes import Classes
-from lithodask.learn.features import Recipe, make_features
+from lithodask.learn.features import BOREHOLE_CURVES, Recipe, make_features
 from lithodask.learn.sampling import class_quotas
+from lithodask.logs.catalogue import built_in
 from lithodask.search.folds import FEWEST_WELLS
 from lithodask.search.rows import Samples
 from lithodask.search.study import Piece, Table, make_table
@@ -64,15 +65,24 @@ def _too_many_classes(count: int) -> LithodaskError:
 
 
 def usual_curves(wells: list[WellRecord], curves: list[str]) -> list[str]:
-    return [c for c in curves if sum(c in w.readings for w in wells) >= USUAL_SHARE * len(wells)]
+    """Wells are counted against the best covered curve of the rock, as some have none at all."""
+    having = {curve: sum(curve in well.readings for well in wells) for curve in curves}
+    of_rock = [n for c, n in having.items() if built_in().canonical(c) not in BOREHOLE_CURVES]
+    return [c for c, n in having.items() if n >= USUAL_SHARE * max([1, *of_rock])]
 
 
 def _recipe(wells: list[WellRecord], settings: Learning) -> Recipe:
-    context = settings.features.context
+    context, curves = settings.features.context, settings.curves
     formations = Counter(name for record in wells for name in record.formations if context)
-    commonest = sorted(name for name, _ in formations.most_common(MOST_FORMATIONS))
     return Recipe(
-        settings.curves, context, context and bool(settings.features.coordinates), commonest
+        curves,
+        context,
+        coordinates=context
+        and any("well_x" in w.digests for w in wells)
+        and bool(settings.features.coordinates),
+        formations=sorted(name for name, _ in formations.most_common(MOST_FORMATIONS)),
+        roles={curve: role for curve in curves if (role := built_in().canonical(curve)) != curve},
+        absent=[curve for curve in curves if not any(curve in well.readings for well in wells)],
     )
 
 
@@ -127,6 +137,8 @@ def _field_piece(pieces: list[Piece], curves: list[str]) -> Piece:
     piece = Piece.join(pieces)
     if not len(piece.features) or not len(piece.reference_readings):
         raise LithodaskError(f"no labelled sample has a reading of {', '.join(curves)}")
+    if len(np.unique(piece.samples.label[piece.samples.weight > 0])) < 2:
+        raise LithodaskError("only one class has samples with readings; a model needs two classes")
     return piece
 
 
