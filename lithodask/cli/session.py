@@ -53,11 +53,12 @@ def _stop(number: int, frame: object) -> None:
 
 def _set_up_logging() -> None:
     """Libraries log the very errors that we report, only with tracebacks and URLs."""
-    handler: logging.Handler = logging.NullHandler()
+    handler = logging.StreamHandler()  # Dask adds no handler of its own once it finds this one
+    handler.setFormatter(_RedactingFormatter())
     if os.environ.get("LITHODASK_DEBUG"):
-        handler = logging.StreamHandler()
-        handler.setFormatter(_RedactingFormatter())
         logging.getLogger("lithodask").setLevel(logging.DEBUG)
+    else:
+        handler.setLevel(logging.CRITICAL)
     logging.getLogger().addHandler(handler)
 
 

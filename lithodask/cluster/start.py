@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 import signal
 from collections.abc import Iterator
 from multiprocessing import resource_tracker
@@ -28,6 +29,8 @@ def _runner() -> LoopRunner:
     """Never stopped: a thread that waits on a stopped loop would wait for ever."""
     runner = LoopRunner()
     runner.start()
+    # It tells of each closed connection with a traceback, some after the cluster's silence ends.
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)
     if hasattr(signal, "pthread_sigmask"):
         # Ctrl-C goes to the whole process group. Workers inherit this mask and leave it to us.
         resource_tracker.ensure_running()  # which would lift the mask, if it started later

@@ -4,6 +4,8 @@ import base64
 import functools
 import http.server
 import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -70,6 +72,21 @@ def test_errors_and_tracebacks_hold_none(tmp_path):
     assert "Traceback" in failed.stderr
     assert "Error: cannot read the store at http://127.0.0.1" in failed.stderr
     assert "7f3a" not in failed.stdout + failed.stderr
+
+
+def test_dasks_log_is_shown_only_to_debug_and_holds_none():
+    script = """
+import logging
+from lithodask.cli.session import guarded
+with guarded():
+    import distributed
+    logging.getLogger("distributed.core").error("lost ftp://me:password-7f3a@host/a")"""
+
+    def logged(debug):
+        command, env = [sys.executable, "-c", script], os.environ | {"LITHODASK_DEBUG": debug}
+        return subprocess.run(command, env=env, capture_output=True, text=True).stderr
+
+    assert (logged(""), logged("1")) == ("", "lost ftp://host/a\n")
 
 
 def test_a_secret_that_a_library_quotes_is_masked(tmp_path):
