@@ -163,7 +163,7 @@ def papers(client: Client, scratch: Path) -> None:
 
 
 def baselines(client: Client, scratch: Path) -> None:
-    _compared(client, scratch, "validation.folds=3")
+    _compared(client, scratch, "validation.folds=3", "compare.repeats=3")
 
 
 def genetic(client: Client, scratch: Path) -> None:

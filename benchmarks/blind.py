@@ -46,8 +46,7 @@ def _variants(model: FieldModel) -> Iterator[tuple[str, FieldModel]]:
     yield "without balance", replace(model, blend=replace(blend, balance=0))
     yield "without calibration", replace(model, blend=replace(blend, power=1))
     for name in model.members:
-        rest = {other: blend.weights.get(other, 1e-6) for other in model.members if other != name}
-        yield f"without {name}", replace(model, blend=replace(blend, weights=rest))
+        yield f"{name} alone", replace(model, blend=replace(blend, weights={name: 1}))
 
 
 def default_model(fold: Fold, penalty: bytes | None, in_depth: bool) -> dict:
@@ -73,6 +72,7 @@ def default_model(fold: Fold, penalty: bytes | None, in_depth: bool) -> dict:
     if penalty:
         results["least cost"] = answers(replace(model, costs=cost_matrix(penalty, model.classes)))
     if in_depth:
+        model = replace(model, neighbors=1)  # the variants' LOF is not looked at
         results |= {name: answers(variant) for name, variant in _variants(model)}
         for at, curve in enumerate(settings.curves):
             results[f"lacking {curve}"] = answers(model, at)

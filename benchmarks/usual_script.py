@@ -29,8 +29,8 @@ ALIASES |= {"DEN": "RHOB", "CNL": "NPHI", "CAL": "CALI"}
 GRID = {
     "n_estimators": [100, 200],
     "max_features": [0.15, 0.3],
-    "max_depth": [10, 15, 25],
-    "min_samples_split": [2, 10, 40],
+    "max_depth": [15, 20, 30],
+    "min_samples_split": [2, 6, 20],
 }
 
 creator.create("Fitness", base.Fitness, weights=(1.0,))
@@ -123,10 +123,10 @@ def run_field(logs):
         forest(len(labelled)), GRID, cv=without(removed), n_jobs=CORES, refit=False
     )
     trees = forest(len(labelled), **search.fit(features, labels).best_params_)
-    small = [(some(a, 3000), some(b, 3000)) for a, b in without(removed)]
+    small = [(some(a, 2000), some(b, 2000)) for a, b in without(removed)]
     models = {
         "extra_trees": (trees, 200_000),
-        "svm": (evolve_svm(features, labels, small, 0), 3000),
+        "svm": (evolve_svm(features, labels, small, 0), 2000),
     }
 
     accuracy = {}

@@ -115,7 +115,7 @@ class GeneticSVMClassifier(_Classifier):
         stall: int = 3,
         sigma: tuple[float, float] = (0.03, 32.0),
         C: tuple[float, float] = (0.1, 1000.0),
-        max_samples: int = 3000,
+        max_samples: int = 2000,
         cv: int = 5,
         random_state: Any = None,
     ) -> None:

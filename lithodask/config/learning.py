@@ -113,10 +113,10 @@ class ForestGrid(Section):
         [0.15, 0.3], min_length=1, description="Features tried at a split: a count or a share."
     )
     max_depth: Many[Annotated[Scalar, AfterValidator(_check_depth)]] = Field(
-        [10, 15, 25], min_length=1, description="Depth of a tree; `none` for no limit."
+        [15, 20, 30], min_length=1, description="Depth of a tree; `none` for no limit."
     )
     min_samples_split: Many[Annotated[int, Field(ge=2)]] = Field(
-        [2, 10, 40], min_length=1, description="Fewest rows in a node that is split."
+        [2, 6, 20], min_length=1, description="Fewest rows in a node that is split."
     )
     min_samples_leaf: Many[Count] = Field([1], min_length=1, description="Fewest rows in a leaf.")
     criterion: Many[Literal["gini", "entropy"]] = Field(
@@ -131,7 +131,7 @@ class Genetic(Section):
     population: int = Field(20, ge=2, description="Genomes in a generation.")
     generations: int = Field(10, ge=1, description="Most generations, the first included.")
     stall: int = Field(3, ge=1, description="Stop after this many generations without a gain.")
-    max_samples: int = Field(3000, ge=10, le=20_000, description="Rows that one SVM is fitted on.")
+    max_samples: int = Field(2000, ge=10, le=20_000, description="Rows that one SVM is fitted on.")
     sigma: LogRange = Field((0.03, 32.0), description="The range of the kernel's width σ.")
     C: LogRange = Field((0.1, 1000.0), description="The range of the penalty factor.")
 

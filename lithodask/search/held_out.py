@@ -44,13 +44,16 @@ def vote_on_fold(
 
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
-    """Each mix of models in thirds, in each manner. The papers' method takes one model as it is."""
+    """Each model, and the tree models mixed in thirds, in each manner. The papers' method takes one model as it is."""
     mixes: list[dict[str, float]]
     if features.mix:
         mixes = [{name: part / sum(features.mix.values()) for name, part in features.mix.items()}]
     else:
-        thirds = itertools.combinations_with_replacement(models, 3 if features.context else 1)
-        mixes = [{name: each.count(name) / len(each) for name in each} for each in thirds]
+        # An SVM's probabilities are rough for rare classes, and mixed in they drown them.
+        trees = [name for name in models if name != "svm" and features.context]
+        parts = [*itertools.combinations_with_replacement(trees, 3)]
+        parts += [(name,) for name in models if name not in trees]
+        mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
     manners = (
         [*itertools.product(features.smoothing, features.balance)]
         if features.context

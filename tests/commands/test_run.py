@@ -167,4 +167,5 @@ def test_labels_that_cannot_train_are_explained(tmp_path, client, labels, reason
         tmp_path / "labelled/w.las", synthetic_well("w", 200).assign(lithology=labels), "w", "A"
     )
     write_well(tmp_path, "new", labelled=False)
-    assert reason in run_config(quick_config(tmp_path), client, CORE).problems[-1].reason
+    problems = run_config(quick_config(tmp_path), client, CORE).problems
+    assert reason in next(problem for problem in problems if problem.left_out).reason
