@@ -44,14 +44,14 @@ def vote_on_fold(
 
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
-    """Each model, and the tree models mixed in thirds, in each manner. The papers' method takes one model as it is."""
+    """Each model and each mix in thirds, in each manner. The papers' method has no mixes."""
     mixes: list[dict[str, float]]
     if features.mix:
         mixes = [{name: part / sum(features.mix.values()) for name, part in features.mix.items()}]
     else:
         # An SVM's probabilities are rough for rare classes, and mixed in they drown them.
         trees = [name for name in models if name != "svm" and features.context]
-        parts = [*itertools.combinations_with_replacement(trees, 3)]
+        parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(trees, 3)]
         parts += [(name,) for name in models if name not in trees]
         mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
     manners = (
