@@ -1,7 +1,6 @@
 """Held-out votes, and the blend that they choose."""
 
 import itertools
-import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -52,6 +51,7 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
         # An SVM's probabilities are rough for rare classes, and mixed in they drown them.
         trees = [name for name in models if name != "svm" and features.context]
         parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(trees, 3)]
+        parts.sort(key=lambda each: len(set(each)) == 1)
         parts += [(name,) for name in models if name not in trees]
         mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
     manners = (
@@ -72,18 +72,17 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
 
 
 def best_blend(trials: Trials, without: int | None = None) -> dict[str, Any]:
-    """The consensus of the best eighth: with few wells, which comes first is mostly luck."""
-    order = np.argsort(-trials.accuracy(without), kind="stable")
-    best = [trials.candidates[at] for at in order[: max(1, len(order) // 8)]]
-    weights: dict[str, float] = {}
-    for name, weight in (pair for blend in best for pair in blend["weights"].items()):
-        weights[name] = weights.get(name, 0) + weight / len(best)
-    return {
-        "weights": weights,
-        "smoothing": statistics.median_low(blend["smoothing"] for blend in best),
-        "balance": statistics.mean(blend["balance"] for blend in best),
-        "own_answer": best[0]["own_answer"],
-    }
+    """The first mix unless another is clearly better, in the manner that suits it best.
+
+    With few wells, which mix scores highest is mostly luck, and following it costs a point.
+    """
+    if trials.candidates[0]["own_answer"]:
+        return trials.best(without)
+    manners = sum(each["weights"] == trials.candidates[0]["weights"] for each in trials.candidates)
+    by_mix = trials.tallies.reshape(-1, manners, *trials.tallies.shape[1:])
+    mixes = Trials([{"number": number} for number in range(len(by_mix))], by_mix.mean(axis=1))
+    mix = mixes.clear_best(without)["number"]
+    return Trials(trials.candidates[mix * manners :][:manners], by_mix[mix]).best(without)
 
 
 def _mixes(

@@ -17,7 +17,6 @@ PROBE = {
     "min_samples_split": 5,
     "max_samples": 3000,
 }
-_STANDARD_ERRORS = 2
 
 
 def _probe(
@@ -62,13 +61,6 @@ def search_outliers(study: Study, neighbors: list[int], contaminations: list[flo
 
 
 def best_removal(trials: Trials, without: int | None = None) -> dict:
-    """Rows are removed only for a gain that stands clear of its spread over the folds."""
-    best, first = trials.best(without), trials.candidates[0]
-    if first["contamination"]:
-        return best
-    accuracy = trials.fold_accuracy()[:, np.arange(trials.tallies.shape[1]) != without]
-    gains = accuracy[trials.candidates.index(best)] - accuracy[0]
-    if len(gains) < 2:
-        return first
-    error = gains.std(ddof=1) / len(gains) ** 0.5
-    return best if gains.mean() > _STANDARD_ERRORS * error else first
+    """Where removing nothing is a candidate, rows are removed only for a clear gain."""
+    may_keep_all = not trials.candidates[0]["contamination"]
+    return trials.clear_best(without) if may_keep_all else trials.best(without)

@@ -37,6 +37,13 @@ class Trials:
         """The first of the best. A fold's own score must have no say in what is scored on it."""
         return self.candidates[int(self.accuracy(without).argmax())]
 
+    def clear_best(self, without: int | None = None) -> dict[str, Any]:
+        """The first candidate, unless the best one's gain stands clear of its spread over folds."""
+        accuracy = self.fold_accuracy()[:, np.arange(self.tallies.shape[1]) != without]
+        gains = accuracy[self.accuracy(without).argmax()] - accuracy[0]
+        is_clear = len(gains) > 1 and gains.mean() > 2 * gains.std(ddof=1) / len(gains) ** 0.5
+        return self.best(without) if is_clear else self.candidates[0]
+
     def summary(self) -> dict[str, Any]:
         return {
             "candidates": self.candidates,

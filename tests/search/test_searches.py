@@ -8,11 +8,12 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 from lithodask.cluster.tasks import Tasks
-from lithodask.config.learning import Genetic, Search
+from lithodask.config.learning import Features, Genetic, Learning, Search
 from lithodask.learn.coarse_to_fine import levels_of
 from lithodask.learn.lof import Reference
 from lithodask.search.genetic import evolve
 from lithodask.search.grid import combinations, families, search_forests
+from lithodask.search.held_out import best_blend, blend_candidates
 from lithodask.search.library_grid import search_estimator
 from lithodask.search.models import svm
 from lithodask.search.outliers import best_removal
@@ -112,6 +113,19 @@ def test_lof_spread_over_workers_is_exact(client):
     reference, tasks = Reference.of(readings[::5], list(UNITS)), Tasks(client)
     spread = tasks.result(spread_lof(tasks, reference, readings, len(readings), [3, 10]))
     np.testing.assert_array_equal(spread, reference.scores(readings, [3, 10]))
+
+
+@pytest.mark.parametrize(
+    ("svm_right", "expected"),
+    [([75, 74, 76], {"svm": 1}), ([90, 65, 69], {"extra_trees": 2 / 3, "boosted_trees": 1 / 3})],
+)
+def test_the_usual_mix_gives_way_only_to_a_steadily_better_one(svm_right, expected):
+    blends = blend_candidates(Learning().models, Features(smoothing=[0, 1], balance=[0]))
+    right = [
+        np.add(svm_right if "svm" in b["weights"] else [70] * 3, b["smoothing"]) for b in blends
+    ]
+    chosen = best_blend(Trials(blends, np.stack([right, np.full((len(blends), 3), 100)], axis=-1)))
+    assert (chosen["weights"], chosen["smoothing"]) == (expected, 1)
 
 
 def test_outliers_are_removed_only_for_a_steady_gain():
