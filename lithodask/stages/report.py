@@ -75,8 +75,9 @@ def report(job: Job) -> None:
     wells, fields, digests = _pages(job, found)
     pages = list(fields.values())
     summaries, problems = summarise(found, job.store), standing_problems(job)
+    of_wells = [digests[name] for name in wells]
     digests[site.OVERVIEW] = digest(
-        site.design(), digests, [page.remarks for page in pages], summaries, problems
+        site.design(), of_wells, [page.remarks for page in pages], summaries, problems
     )
     digests |= dict.fromkeys(site.ASSETS, site.design())
 

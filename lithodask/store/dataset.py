@@ -13,6 +13,7 @@ from typing import Generic, Protocol, TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lithodask.digests import digest_bytes
 from lithodask.errors import DamagedFileError
 from lithodask.store.files import Folder, safe_name
 
@@ -20,6 +21,9 @@ WellKey = tuple[str, str]
 """A field's name and a well's."""
 
 _RECORD = b"lithodask"
+# Parquet's own checksums leave out page headers and the footer, so the footer holds a digest of
+# the whole file, taken with zeros in its place.
+_CHECKSUM_TAG, _NO_CHECKSUM = b"lithodask-sha256:", b"0" * 24
 _OWN_NAME = re.compile(r"\w+/f-[\w-]*-[0-9a-f]{10}/w-[\w-]*-[0-9a-f]{10}\.parquet")
 
 
@@ -63,19 +67,28 @@ def parquet_bytes(table: pa.Table) -> memoryview:
         if not pa.types.is_floating(column.type)
         for path in (column.name, *(f"{column.name}.key_value.{end}" for end in ("key", "value")))
     ]
-    pq.write_table(
-        table, sink, compression="zstd", use_dictionary=repeated, write_page_checksum=True
-    )
-    return memoryview(sink.getvalue())
+    with pq.ParquetWriter(sink, table.schema, compression="zstd", use_dictionary=repeated) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({"checksum": _CHECKSUM_TAG + _NO_CHECKSUM})
+    data = bytearray(sink.getvalue())
+    data[_checksum_place(data)] = digest_bytes(memoryview(data)).encode()
+    return memoryview(data)
+
+
+def _checksum_place(data: bytes | bytearray) -> slice:
+    start = data.rfind(_CHECKSUM_TAG) + len(_CHECKSUM_TAG)
+    return slice(start, start + len(_NO_CHECKSUM))
 
 
 def read_parquet(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
     data = folder.read(name)
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
-        return file.read(columns, use_threads=False)
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise DamagedFileError(f"{name} is damaged: {error}") from error
+    place = _checksum_place(data)
+    if (
+        digest_bytes(data[: place.start] + _NO_CHECKSUM + data[place.stop :]).encode()
+        != data[place]
+    ):
+        raise DamagedFileError(f"{name} is damaged: its checksum differs")
+    return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
 
 
 @dataclass(frozen=True)

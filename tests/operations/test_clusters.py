@@ -139,7 +139,7 @@ def test_each_task_gets_one_core_on_workers_that_others_started(site):
     site.start_scheduler()
     site.start_worker(2, env=os.environ | {"OMP_NUM_THREADS": "4", "OPENBLAS_NUM_THREADS": "4"})
     with Client(site.address, set_as_default=False) as own:
-        assert ("openmp", 4) in own.submit(threads_of, "numpy", "pykdtree.kdtree").result()
+        assert ("openmp", 4) in own.submit(threads_of, "numpy", "sklearn.tree").result()
         with start_cluster(Cluster(), given=own) as client:
             tasks = Tasks(client)
             found = tasks.result([tasks.submit(threads_of, "sklearn.svm") for _ in range(8)])

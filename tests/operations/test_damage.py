@@ -1,8 +1,11 @@
 """A damaged file of the store is rebuilt, or named."""
 
+import pyarrow as pa
 import pytest
 
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError
+from lithodask.store.dataset import parquet_bytes, read_parquet
+from lithodask.store.files import Folder
 
 
 def flip_a_byte(path):
@@ -85,3 +88,13 @@ def test_a_folder_in_other_use_is_left_as_it_is(fresh):
     with pytest.raises(ConfigError, match="did not write"):
         fresh.run()
     assert sorted(path.name for path in fresh.store.rglob("*")) == ["mine.txt", "models"]
+
+
+def test_a_flipped_bit_anywhere_in_a_parquet_file_is_noticed(tmp_path):
+    sound, folder = bytes(parquet_bytes(pa.table({"GR": [61.5, 72.5]}))), Folder(str(tmp_path))
+    (tmp_path / "file").write_bytes(sound)
+    assert read_parquet(folder, "file")["GR"].to_pylist() == [61.5, 72.5]
+    for at in range(len(sound)):
+        (tmp_path / "file").write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+        with pytest.raises(DamagedFileError):
+            read_parquet(folder, "file")
