@@ -16,6 +16,7 @@ from benchmarks.common import config_of, data_folder, ingested, print_table
 from lithodask.cluster.start import start_cluster
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.cluster import Cluster
+from lithodask.config.experiments import CONTENDERS
 from lithodask.learn.arrays import Array
 from lithodask.search.models import svm
 from lithodask.search.rows import Removal
@@ -163,7 +164,9 @@ def papers(client: Client, scratch: Path) -> None:
 
 
 def baselines(client: Client, scratch: Path) -> None:
-    _compared(client, scratch, "validation.folds=3", "compare.repeats=3")
+    models = [model for model in CONTENDERS if model != "lithodask"]
+    settings = f"models: {models}, protocols: [paper, rows], repeats: 3"
+    _compared(client, scratch, f"compare={{{settings}}}", "validation.folds=3")
 
 
 def genetic(client: Client, scratch: Path) -> None:

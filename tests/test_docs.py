@@ -78,7 +78,7 @@ def test_the_guides_commands_run_in_order(tmp_path):
             sweep = yaml.safe_load(blocks(guides[1], "yaml")[0])
             config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | quick | sweep))
     assert len(list(tmp_path.glob("export/**/*.las"))) == 4
-    assert "The best of" in next(tmp_path.glob("out/report/**/f-*.html")).read_text()
+    assert "The best of" in next(tmp_path.glob("out/report/**/f-*/index.html")).read_text()
 
 
 @pytest.mark.slow
