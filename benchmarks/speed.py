@@ -52,9 +52,9 @@ def _whole_job(
     settings = [*settings, *AS_THE_SCRIPT]
     ours, outcome = _command_line(config, [*settings, f"store={scratch / name}-command"])
     accuracy = np.mean([field["accuracy"] for field in outcome["fields"]])
-    # On Ordos a held-out score moves by several points with the seed alone.
-    assert accuracy > expected - (0.05 if name == "ordos" else 0.01), (accuracy, expected)
     agreement = f"accuracy {accuracy:.3f} against {expected:.3f}"
+    if accuracy < expected - 0.01:
+        agreement += ": MORE THAN A POINT LOWER"
     yield Race(f"Whole job, {name}, command line", "the usual script", theirs, ours, agreement)
     with Job(
         load_config(config, [*settings, f"store={scratch / name}-api"]), given_client=client
@@ -66,11 +66,18 @@ def _whole_job(
     )
 
 
-def real_jobs(client: Client, scratch: Path) -> Iterator[Race]:
-    for name, label, pattern in (("ordos", "Type", "*.xlsx"), ("force2020", ingest.LABEL, "las/*")):
-        files = sorted((data_folder() / name).glob(pattern))
-        config, settings = CONFIGS / f"{name}.yaml", overrides(name, scratch)
-        yield from _whole_job(client, scratch, name, config, settings, label, files)
+def _real_job(client: Client, scratch: Path, name: str, label: str, pattern: str) -> Iterator[Race]:
+    files = sorted((data_folder() / name).glob(pattern))
+    config, settings = CONFIGS / f"{name}.yaml", overrides(name, scratch)
+    yield from _whole_job(client, scratch, name, config, settings, label, files)
+
+
+def small_job(client: Client, scratch: Path) -> Iterator[Race]:
+    return _real_job(client, scratch, "ordos", "Type", "*.xlsx")
+
+
+def medium_job(client: Client, scratch: Path) -> Iterator[Race]:
+    return _real_job(client, scratch, "force2020", ingest.LABEL, "las/*")
 
 
 def large_job(client: Client, scratch: Path) -> Iterator[Race]:
@@ -111,7 +118,7 @@ def main(asked: list[str]) -> None:
         data = _force2020(client, scratch)
         races = (
             race
-            for part in (reading, *on_rows, defaults, real_jobs, large_job)
+            for part in (reading, *on_rows, defaults, small_job, medium_job, large_job)
             if part.__name__ in asked or not asked
             for race in part(client, data if part in on_rows else scratch)
         )

@@ -7,13 +7,15 @@ import numpy as np
 from lithodask.learn.arrays import Array
 
 RARE_CLASS_SHARE = 0.05
+PLAIN_SVM_RARE_SHARE = 0.01
+"""On own readings alone rare classes overlap the rest, and more of them would cost accuracy."""
 
 
-def class_quotas(counts: Array, cap: int) -> Array:
-    """Rows to take of each class: in proportion, but at least a twentieth of `cap`, or all."""
+def class_quotas(counts: Array, cap: int, rare_share: float = RARE_CLASS_SHARE) -> Array:
+    """Rows to take of each class: in proportion, but at least `rare_share` of `cap`, or all."""
     if counts.sum() <= cap:
         return counts
-    floor = np.minimum(counts, max(1, cap * min(RARE_CLASS_SHARE, 0.5 / np.count_nonzero(counts))))
+    floor = np.minimum(counts, max(1, cap * min(rare_share, 0.5 / np.count_nonzero(counts))))
     lifted = np.zeros(len(counts), bool)
     while True:
         rate = (cap - floor[lifted].sum()) / max(1, counts[~lifted].sum())
@@ -31,10 +33,10 @@ class ClassSampler:
     quotas: Array
 
     @classmethod
-    def of(cls, labels: Array, cap: int) -> "ClassSampler":
+    def of(cls, labels: Array, cap: int, rare_share: float = RARE_CLASS_SHARE) -> "ClassSampler":
         counts = np.bincount(labels)
         members = np.split(np.argsort(labels, kind="stable"), np.cumsum(counts)[:-1])
-        return cls(members, class_quotas(counts, cap))
+        return cls(members, class_quotas(counts, cap, rare_share))
 
     def draw(self, rng: np.random.Generator) -> Array:
         drawn = [
@@ -44,5 +46,5 @@ class ClassSampler:
         return np.sort(np.concatenate(drawn))
 
 
-def draw_rows(labels: Array, cap: int, seed: int) -> Array:
-    return ClassSampler.of(labels, cap).draw(np.random.default_rng(seed))
+def draw_rows(labels: Array, cap: int, seed: int, rare_share: float = RARE_CLASS_SHARE) -> Array:
+    return ClassSampler.of(labels, cap, rare_share).draw(np.random.default_rng(seed))

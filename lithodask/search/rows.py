@@ -8,6 +8,7 @@ import numpy as np
 from lithodask.learn.arrays import Array, Sized
 from lithodask.learn.blend import Track
 from lithodask.learn.lof import outlying
+from lithodask.learn.sampling import RARE_CLASS_SHARE
 
 ALL_FOLDS = -1
 
@@ -55,6 +56,7 @@ class Rows(Sized):
     search_weight: Array
     travel: Array
     outlier_scores: Array
+    svm_rare_share: float = RARE_CLASS_SHARE
 
     def training(self, split: Split) -> Array:
         """The only way to rows to fit on, so no fit sees the fold that it is scored on."""

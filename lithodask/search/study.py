@@ -14,7 +14,7 @@ from lithodask.learn.blend import log_travel
 from lithodask.learn.classes import Classes
 from lithodask.learn.features import Recipe, Shaping
 from lithodask.learn.lof import Reference
-from lithodask.learn.sampling import draw_rows
+from lithodask.learn.sampling import PLAIN_SVM_RARE_SHARE, RARE_CLASS_SHARE, draw_rows
 from lithodask.search.folds import Folding, assign_folds, plan_folds
 from lithodask.search.rows import Rows, Samples
 
@@ -140,6 +140,7 @@ def _make_rows(
     outlier_scores: Array,
     folding: Folding,
     search_cap: int,
+    svm_rare_share: float,
     seed: int,
 ) -> Rows:
     pool = np.flatnonzero(samples.weight > 0)
@@ -153,7 +154,7 @@ def _make_rows(
     search_weight[pool[drawn]] = stands_for[labels[drawn]]
     travel = log_travel(reference.scale(samples.readings))
     fold = assign_folds(samples, folding, seed)
-    return Rows(samples, fold, search_weight, travel, outlier_scores)
+    return Rows(samples, fold, search_weight, travel, outlier_scores, svm_rare_share)
 
 
 def open_study(tasks: Tasks, table: Table, settings: Learning) -> Study:
@@ -166,6 +167,7 @@ def open_study(tasks: Tasks, table: Table, settings: Learning) -> Study:
         table.outlier_scores,
         folding,
         settings.search.max_samples,
+        RARE_CLASS_SHARE if table.recipe.context else PLAIN_SVM_RARE_SHARE,
         derive_seed(settings.seed, "folds"),
     )
     return Study(tasks, table, rows, folding, settings.seed)

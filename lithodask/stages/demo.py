@@ -17,6 +17,9 @@ inputs:
   - path: synthetic-wells/new
 lithology:
   groups: {{Sandstone: [Fine sandstone, Coarse sandstone]}}
+search:  # smaller than the default, to be quick
+  extra_trees: {{n_estimators: [30, 60]}}
+  svm: {{population: 12, generations: 6, max_samples: 1500}}
 """
 
 

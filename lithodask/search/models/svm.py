@@ -44,7 +44,7 @@ def fitted_svms(
     seed: int,
 ) -> Iterator[Svm]:
     training = rows.training(split)
-    training = training[draw_rows(rows.samples.label[training], cap, seed)]
+    training = training[draw_rows(rows.samples.label[training], cap, seed, rows.svm_rare_share)]
     return fit_svms(features[training], rows.samples.label[training], classes, settings)
 
 
