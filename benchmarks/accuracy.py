@@ -177,7 +177,7 @@ def genetic(client: Client, scratch: Path) -> None:
         tasks, search = Tasks(client), field.settings.search
         table = gather_table(tasks, store_of(config), field.labelled, field.settings)
         study = open_study(tasks, table, field.settings)
-        genes = np.linspace(0, 2**svm.BITS - 1, 22).round()
+        genes = np.linspace(0, 2**svm.BITS - 1, 16).round()
         grid = [svm.setting_of(genome, search.svm) for genome in itertools.product(genes, repeat=2)]
         tallies = tasks.result(svm.score_settings(study, grid, Removal(), search.svm.max_samples))
         found = [svm.tune(replace(study, seed=seed), search, Removal())["svm"] for seed in range(5)]

@@ -1,11 +1,13 @@
 """Other libraries' models, which `compare` and `sweep` set beside lithodask's own."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -58,9 +60,10 @@ class Baseline(ClassifierMixin, BaseEstimator):
         if scaler := {"grid_svm": MinMaxScaler, "neural_network": StandardScaler}.get(self.name):
             filler = SimpleImputer(strategy="median")
             model = make_pipeline(filler, scaler(), model)
-        self.model_ = (model if len(self.classes_) > 1 else DummyClassifier()).fit(
-            features, numbers
-        )
+        model = model if len(self.classes_) > 1 else DummyClassifier()
+        # A candidate that stops short of converging shows that in its score.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            self.model_ = model.fit(features, numbers)
         return self
 
     def predict(self, features: Array) -> Array:
