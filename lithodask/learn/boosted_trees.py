@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lithodask.learn.arrays import Array, Sized, Votes
-from lithodask.learn.extra_trees import fit_quietly
-from lithodask.learn.forest import Forest
+from lithodask.learn.forest import Forest, Queries
+from lithodask.learn.growing import Grower, by_feature
 
 _ROWS_PER_ROUND = 3000
 _LEAF_PENALTY = 5.0
@@ -37,26 +37,25 @@ def boost(
     learning_rate: float,
     max_depth: int,
 ) -> BoostedTrees:
-    from sklearn.tree import ExtraTreeRegressor
-
-    rng = np.random.default_rng(seed)
+    rng, queries = np.random.default_rng(seed), Queries.of(features)
+    grower = Grower(
+        classes,
+        max_features=0.3,
+        max_depth=max_depth,
+        min_samples_leaf=5,
+        criterion="squared_error",
+    )
     truth = np.eye(classes, dtype=np.float32)[labels]
     prior = np.log(truth.mean(axis=0) + np.float32(1e-6))
     scores = np.tile(prior, (len(labels), 1))
     trees = []
     for _ in range(rounds):
         rows = rng.choice(len(labels), min(_ROWS_PER_ROUND, -(-len(labels) // 2)), replace=False)
-        drawn, shares = features[rows], _softmax(scores[rows])
-        grower = ExtraTreeRegressor(
-            max_depth=max_depth,
-            max_features=0.3,
-            min_samples_leaf=5,
-            random_state=int(rng.integers(2**31)),
-        )
-        tree = fit_quietly(grower, drawn, truth[rows] - shares).tree_
+        drawn, shares = by_feature(features, rows), _softmax(scores[rows])
+        tree = grower.grow(drawn, truth[rows] - shares, int(rng.integers(2**31)))
         curvature = np.full((tree.node_count, classes), _LEAF_PENALTY)
-        np.add.at(curvature, tree.apply(drawn), shares * (1 - shares))
+        np.add.at(curvature, tree.apply(drawn.T), shares * (1 - shares))
         newton_step = tree.value[:, :, 0] * tree.n_node_samples[:, None] / curvature
         trees.append(Forest.of_tree(tree, learning_rate * newton_step))
-        scores += trees[-1].total(features)
+        scores += trees[-1].total_of(queries)
     return BoostedTrees(prior, Forest.join(trees))

@@ -6,20 +6,65 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from lithodask.learn.arrays import Array, Sized
-from lithodask.learn.traversal import LANES, add_values, breadth_first, find_leaves
+from lithodask.learn.traversal import (
+    BLOCK,
+    LEAF,
+    Walk,
+    add_values,
+    find_answers,
+    lay_out,
+    link,
+    padded,
+)
 
-LEAF = -1
-_ROWS_AT_ONCE = 2048
-_TREES_AT_ONCE = 25  # their values stay in the processor's cache
+_ROWS_AT_ONCE = 8 * BLOCK
+_TREES_AT_ONCE = 25  # their nodes stay in the processor's cache
+_LARGEST = float(np.finfo(np.float32).max)
 
 
-def padded(values: Array) -> Array:
-    """float32 values in a width that `add_values` takes."""
-    wide = np.zeros((len(values), -(-values.shape[1] // 4) * 4), np.float32)
-    wide[:, : values.shape[1]] = values
-    return wide
+@njit(cache=True, nogil=True)
+def _breadth_first(
+    left: Array, right: Array, feature: Array, threshold: Array, missing_go_left: Array
+) -> tuple[Array, Array, Array]:
+    order, splits = np.zeros(len(left), np.int64), np.full(len(left), LEAF, np.int16)
+    thresholds, inner = np.empty(len(left) // 2, np.float32), 0
+    for at in range(len(left)):
+        node = order[at]
+        if left[node] >= 0:
+            order[2 * inner + 1], order[2 * inner + 2] = left[node], right[node]
+            splits[at] = 2 * feature[node] + (missing_go_left[node] == 0)
+            # Rounded down, it keeps each float32 reading on its side. Infinity parts off NaN.
+            near = np.float32(min(threshold[node], _LARGEST))
+            is_above = near > threshold[node]
+            thresholds[inner] = np.nextafter(near, np.float32(-np.inf)) if is_above else near
+            inner += 1
+    return order, splits, thresholds
+
+
+def flattened(tree: Any) -> tuple[Array, Array, Array]:
+    """Of a scikit-learn `tree_`: its nodes in a `Forest`'s order, its splits and thresholds."""
+    children = tree.children_left, tree.children_right
+    return _breadth_first(*children, tree.feature, tree.threshold, tree.missing_go_to_left)
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Rows laid out for the walk, once for any number of trees."""
+
+    blocks: Array
+    count: int
+    width: int
+
+    @classmethod
+    def of(cls, features: Array) -> "Queries":
+        return cls(lay_out(np.ascontiguousarray(features, np.float32)), *features.shape)
+
+    def answers(self, walk: Walk, first: int = 0, trees: int | None = None) -> Array:
+        roots, starts = walk.roots[first:][:trees], walk.busy_starts[first:]
+        return find_answers(walk.nodes, roots, walk.busy, starts, self.blocks, self.count)
 
 
 @dataclass(frozen=True)
@@ -37,19 +82,9 @@ class Forest(Sized):
     @classmethod
     def of_tree(cls, tree: Any, node_values: Array) -> "Forest":
         """From a fitted scikit-learn `tree_`, with a row of values for each of its nodes."""
-        order = breadth_first(tree.children_left, tree.children_right)
-        inner = tree.children_left[order] >= 0
-        exact = tree.threshold[order[inner]]
-        # Rounding down keeps every float32 reading on its side; infinity parts NaN from the rest.
-        thresholds = np.minimum(exact, np.finfo(np.float32).max).astype(np.float32)
-        np.nextafter(thresholds, np.float32(-np.inf), out=thresholds, where=thresholds > exact)
-        splits = 2 * tree.feature + (tree.missing_go_to_left == 0)
-        return cls(
-            np.array([len(order)], np.uint32),
-            np.where(inner, splits[order], LEAF).astype(np.int16),
-            thresholds,
-            node_values[order[~inner]].astype(np.float32),
-        )
+        order, splits, thresholds = flattened(tree)
+        leaf_values = node_values.take(order[splits == LEAF], axis=0).astype(np.float32)
+        return cls(np.array([len(order)], np.uint32), splits, thresholds, leaf_values)
 
     @classmethod
     def join(cls, parts: Sequence["Forest"]) -> "Forest":
@@ -59,47 +94,43 @@ class Forest(Sized):
         return Forest, tuple(getattr(self, field.name) for field in fields(self))  # no caches
 
     @cached_property
-    def roots(self) -> Array:
-        return (np.cumsum(self.sizes) - self.sizes).astype(np.uint32)
+    def _linked(self) -> tuple[Walk, Array, int]:
+        """The walk, the values that its answers name, and how many features it reads."""
+        answers, values = _shared_values(self.leaf_values)
+        walk = Walk(*link(self.sizes, self.splits, self.thresholds, answers))
+        return walk, padded(values), int(self.splits.max()) // 2 + 1
 
-    @cached_property
-    def nodes(self) -> Array:
-        """The layout that `find_leaves` walks."""
-        inner = self.splits != LEAF
-        tree = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        nodes = np.zeros((len(inner), 3), np.uint32)
-        nodes[:, 0] = np.float32(np.inf).view(np.uint32)
-        nodes[inner, 0] = self.thresholds.view(np.uint32)
-        # Before a node's children lie one root for each tree so far, and all earlier children.
-        nodes[:, 1] = np.where(inner, tree + 2 * np.cumsum(inner) - 1, np.arange(len(inner)))
-        nodes[inner, 2] = self.splits[inner].astype(np.uint32) * LANES
-        return nodes
-
-    @cached_property
-    def _node_values(self) -> Array:
-        values = padded(np.zeros((len(self.splits), self.leaf_values.shape[1]), np.float32))
-        values[self.splits == LEAF] = padded(self.leaf_values)
-        return values
-
-    @cached_property
-    def _features_used(self) -> int:
-        return int(self.splits.max()) // 2 + 1
-
-    def ends(self, features: Array, trees: slice = slice(None)) -> Array:
-        if features.shape[1] < self._features_used:  # the compiled walk checks no bounds
+    def total_of(self, queries: Queries) -> Array:
+        """The sum over the trees of the values of each row's leaves."""
+        walk, values, features_used = self._linked
+        if queries.width < features_used:  # the compiled walk checks no bounds
             raise ValueError("the rows have fewer features than the trees were grown on")
-        rows = np.ascontiguousarray(features, np.float32)
-        return find_leaves(self.nodes, self.roots[trees], rows)
+        sums = np.zeros((queries.count, values.shape[1]), np.float32)
+        for first in range(0, len(self.sizes), _TREES_AT_ONCE):
+            add_values(values, queries.answers(walk, first, _TREES_AT_ONCE), sums)
+        return sums[:, : self.leaf_values.shape[1]]
 
     def total(self, features: Array) -> Array:
-        """The sum over the trees of the values of each row's leaves."""
-        sums = np.zeros((len(features), self._node_values.shape[1]), np.float32)
-        for first in range(0, len(self.sizes), _TREES_AT_ONCE):
-            for start in range(0, len(features), _ROWS_AT_ONCE):
-                rows = slice(start, start + _ROWS_AT_ONCE)
-                ends = self.ends(features[rows], slice(first, first + _TREES_AT_ONCE))
-                add_values(self._node_values, ends, sums[rows])
-        return sums[:, : self.leaf_values.shape[1]]
+        parts = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
+        return np.concatenate([self.total_of(Queries.of(part)) for part in parts])
 
     def mean(self, features: Array) -> Array:
         return self.total(features) / np.float32(len(self.sizes))
+
+
+@njit(cache=True, nogil=True)
+def _shared_values(leaf_values: Array) -> tuple[Array, Array]:
+    """Each leaf's row in a table where the leaves of one class, which most are, share a row."""
+    leaves, classes = leaf_values.shape
+    answers, table = np.empty(leaves, np.uint32), np.empty((classes + leaves, classes), np.float32)
+    table[:classes], count = np.eye(classes), classes
+    for leaf in range(leaves):
+        others = only = 0
+        for column in range(classes):
+            table[count, column] = value = leaf_values[leaf, column]
+            others += value != 0
+            only += column * (value != 0)
+        is_pure = others == 1 and leaf_values[leaf, only] == 1
+        answers[leaf] = only if is_pure else count
+        count += not is_pure
+    return answers, table[:count]

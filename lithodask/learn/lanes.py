@@ -36,7 +36,7 @@ def _row(context: Any, builder: Any, table_type: Any, table: Any, row: Any) -> A
 
 @intrinsic
 def load(typing: Any, table: Any, row: Any) -> Any:
-    """A row of a contiguous table that is WIDTH wide."""
+    """A row of a contiguous array, taken as a table that is WIDTH wide."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_row(context, builder, table, *values), align=4)
@@ -79,10 +79,23 @@ def _any(builder: Any, flags: Any) -> Any:
     )
 
 
+plus = _pairwise(lambda b, x, y: b.fadd(x, y))
 minus = _pairwise(lambda b, x, y: b.fsub(x, y))
 plus_square = _pairwise(lambda b, x, y: b.fadd(x, b.fmul(y, y)))
 larger = _pairwise(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
 any_at_most = _pairwise(lambda b, x, y: _any(b, b.fcmp_ordered("<=", x, y)), types.boolean)
+
+
+@intrinsic
+def descend(typing: Any, at: Any, node: Any, left: Any, reading: Any, limit: Any) -> Any:
+    """Lanes that are `at` the `node` go to `left`, or one past it if the reading is above."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_above = builder.zext(builder.fcmp_ordered(">", *values[3:]), values[0].type)
+        is_here = builder.icmp_unsigned("==", *values[:2])
+        return builder.select(is_here, builder.add(values[2], is_above), values[0])
+
+    return at(at, at, at, reading, reading), generate
 
 
 @intrinsic

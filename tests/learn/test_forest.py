@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.tree import ExtraTreeClassifier
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from lithodask.learn.boosted_trees import boost
 from lithodask.learn.coarse_to_fine import levels_of, route
 from lithodask.learn.extra_trees import _grown, grow_forest, shared_forest_votes
 from lithodask.learn.forest import Forest
+from lithodask.learn.growing import Grower, by_feature
 from lithodask.learn.sampling import class_quotas, draw_rows
 from lithodask.search.grid import combinations
 
@@ -33,6 +34,37 @@ def test_traversal_gives_scikit_learns_probabilities(seed):
     np.testing.assert_allclose(forest.mean(queries), library.predict_proba(queries), atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_the_bare_builder_grows_the_estimators_tree(seed):
+    rng = np.random.default_rng(seed)
+    features, labels = noisy_rows(rng, 300, width=9, missing=0.2 * (seed % 2))
+    parameters = {
+        "criterion": ("gini", "entropy", "squared_error")[seed % 3],
+        "max_features": (2, 0.01, 0.7, "sqrt", "log2")[seed % 5],
+        "max_depth": (None, 4)[rng.integers(2)],
+        "min_samples_split": int(rng.integers(2, 12)),
+        "min_samples_leaf": int(rng.integers(1, 5)),
+    }
+    rows, is_regression = rng.permutation(300)[:217], seed % 3 == 2
+    targets = (np.eye(4)[labels] + rng.random((300, 4)) if is_regression else labels)[rows]
+    library = (ExtraTreeRegressor if is_regression else ExtraTreeClassifier)(**parameters)
+    expected = library.set_params(random_state=seed).fit(features[rows], targets).tree_
+    tree = Grower(4, **parameters).grow(by_feature(features, rows), targets, seed)
+    for part in ("children_left", "feature", "threshold", "missing_go_to_left", "value"):
+        np.testing.assert_array_equal(getattr(tree, part), getattr(expected, part))
+
+
+@pytest.mark.parametrize("classes", [16, 17, 40])
+@pytest.mark.parametrize("count", [0, 1, 513, 4097])
+def test_any_number_of_classes_and_rows_is_walked(classes, count):
+    rng = np.random.default_rng(classes)
+    features, labels = noisy_rows(rng, 4097)[0], np.arange(4097) % classes
+    library = ExtraTreesClassifier(3, min_samples_split=4, random_state=0).fit(features, labels)
+    forest = Forest.join([Forest.of_tree(t.tree_, t.tree_.value[:, 0]) for t in library])
+    expected = library.predict_proba(features)[:count]
+    np.testing.assert_allclose(forest.mean(features[:count]), expected, atol=1e-6)
+
+
 def test_readings_next_to_a_threshold_stay_on_their_side():
     features, labels = noisy_rows(np.random.default_rng(0), 300, width=1, missing=0)
     tree = ExtraTreeClassifier(random_state=0).fit(features, labels)
@@ -49,7 +81,7 @@ def test_too_few_features_are_refused_before_the_unchecked_walk():
         forest.mean(features[:, :2])
 
 
-def walked_to_the_cut(tree, shares, row, depth, split):
+def walked_to_the_cut(tree, row, depth, split):
     node = level = 0
     while tree.children_left[node] >= 0 and level < depth and tree.n_node_samples[node] >= split:
         reading = row[tree.feature[node]]
@@ -57,7 +89,7 @@ def walked_to_the_cut(tree, shares, row, depth, split):
             tree.missing_go_to_left[node] if np.isnan(reading) else reading <= tree.threshold[node]
         )
         node, level = (tree.children_left if left else tree.children_right)[node], level + 1
-    return shares[node]
+    return tree.value[node, 0]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -71,7 +103,7 @@ def test_each_shared_candidate_is_the_full_forest_cut_at_its_limits(seed):
     for number, candidate in enumerate(candidates):
         limits = candidate["max_depth"] or 99, candidate["min_samples_split"]
         plain = [
-            [walked_to_the_cut(*tree, row, *limits) for row in queries]
+            [walked_to_the_cut(tree, row, *limits) for row in queries]
             for tree in trees[: candidate["n_estimators"]]
         ]
         np.testing.assert_allclose(votes[number], np.mean(plain, axis=0), atol=1e-5)
