@@ -22,6 +22,7 @@ from lithodask.search.models import svm
 from lithodask.search.rows import Removal
 from lithodask.search.scoring import Trials, calibration_error
 from lithodask.search.study import open_study
+from lithodask.search.svm_race import Race
 from lithodask.stages.compare.run import compare
 from lithodask.stages.job import Job, store_of
 from lithodask.stages.train.penalty import cost_matrix
@@ -179,10 +180,10 @@ def genetic(client: Client, scratch: Path) -> None:
         study = open_study(tasks, table, field.settings)
         genes = np.linspace(0, 2**svm.BITS - 1, 16).round()
         grid = [svm.setting_of(genome, search.svm) for genome in itertools.product(genes, repeat=2)]
-        tallies = tasks.result(svm.score_settings(study, grid, Removal(), search.svm.max_samples))
+        tallies = tasks.result(Race.of(study, Removal(), search.svm.max_samples).run(grid))
         found = [svm.tune(replace(study, seed=seed), search, Removal())["svm"] for seed in range(5)]
         best = [float(trials.accuracy().max()) for trials in found]
-        scored = int(np.median([len(trials.candidates) for trials in found]))
+        scored = int(np.median([len(trials.history["tried"]) for trials in found]))
         exhaustive = float(Trials([], tallies).accuracy().max())
         rows.append([field.name, exhaustive, len(grid), float(np.median(best)), min(best), scored])
     header = ["Field", "Grid's best", "Points", "Genetic, median of 5 seeds", "Worst", "Points"]

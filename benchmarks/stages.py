@@ -26,7 +26,7 @@ from lithodask.learn.coarse_to_fine import levels_of
 from lithodask.learn.forest import Forest
 from lithodask.learn.lof import Reference, outlying
 from lithodask.learn.packing import pack
-from lithodask.learn.svm import fit_svms
+from lithodask.learn.svm import SvmRows, fit_svms
 from lithodask.search.grid import combinations, search_forests
 from lithodask.search.library_grid import search_estimator
 from lithodask.search.models import svm
@@ -205,7 +205,7 @@ def prediction(client: Client, data: Data) -> Iterator[Race]:
             yield Race(f"Model size in MB, {work}", "pickle", *np.divide(sizes, 1e6), "")
 
         seen, queries = data.thinned(3000), data.thinned(50_000).readings
-        (model,) = fit_svms(*seen[:2], data.labels.max() + 1, [(0.3, 10.0)])
+        (model,) = fit_svms(SvmRows.of(*seen[:2], data.labels.max() + 1), [(0.3, 10.0)])
         library = SVC(C=10, gamma=1 / (2 * 0.3**2)).fit(
             model.scale.apply(seen.readings), seen.labels
         )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
     from lithodask.stages.predict_frame import Model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CoarseToFineClassifier",
     "GeneticSVMClassifier",

@@ -12,6 +12,8 @@ SETTINGS = {
     # Sampling stacks a hundred times a second costs more than it tells.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
+    # Tasks go to the worker that has their data, and by default the others idle for a second.
+    "distributed.scheduler.work-stealing-interval": "50ms",
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     # Dask's own setting hands each freed array back to the system, and the next one faults it in

@@ -130,7 +130,9 @@ class ForestGrid(Section):
 class Genetic(Section):
     population: int = Field(20, ge=2, description="Genomes in a generation.")
     generations: int = Field(10, ge=1, description="Most generations, the first included.")
-    stall: int = Field(3, ge=1, description="Stop after this many generations without a gain.")
+    stall: int = Field(
+        3, ge=1, description="Stop after this many generations that gain 0.2 points or less."
+    )
     max_samples: int = Field(2000, ge=10, le=20_000, description="Rows that one SVM is fitted on.")
     sigma: LogRange = Field((0.03, 32.0), description="The range of the kernel's width σ.")
     C: LogRange = Field((0.1, 1000.0), description="The range of the penalty factor.")

@@ -7,6 +7,9 @@ import numpy as np
 
 from lithodask.learn.arrays import Array, Sized, Votes
 
+Setting = tuple[float, float]
+"""σ and C."""
+
 _BLOCK = 128  # rows whose kernel values stay in the processor's cache
 _LARGEST_KERNEL = 6000  # rows; past it libsvm computes kernel values as it needs them
 _STEEPNESS = 2.0  # a sample on the margin counts as 88% sure
@@ -81,15 +84,34 @@ class Svm(Sized):
         return Votes(probabilities, self.seen[wins.argmax(axis=1)])
 
 
+@dataclass(frozen=True)
+class SvmRows(Sized):
+    """Scaled, and in order of class: libsvm reads the kernel one pair of classes at a time."""
+
+    scale: UnitScale
+    points: Array
+    labels: Array
+    classes: int
+
+    @classmethod
+    def of(cls, features: Array, labels: Array, classes: int) -> "SvmRows":
+        scale, order = UnitScale.of(features), np.argsort(labels, kind="stable")
+        return cls(scale, scale.apply(features[order]).astype(np.float32), labels[order], classes)
+
+
 def fit_svms(
-    features: Array, labels: Array, classes: int, settings: Sequence[tuple[float, float]]
+    training: SvmRows, settings: Sequence[Setting], tolerance: float = 1e-3
 ) -> Iterator[Svm]:
-    """An SVM for each (σ, C). Neighbouring settings with one σ share their kernel."""
+    """An SVM for each setting. Neighbouring settings with one σ share their kernel."""
     from sklearn import config_context
     from sklearn.svm import SVC
 
-    scale = UnitScale.of(features)
-    points = scale.apply(features).astype(np.float32)
+    scale, points, labels, classes = (
+        training.scale,
+        training.points,
+        training.labels,
+        training.classes,
+    )
     seen = np.unique(labels)
     precomputed = len(points) <= _LARGEST_KERNEL
     kernel, kernel_sigma = np.empty((len(points),) * 2 if precomputed else 0), None
@@ -99,14 +121,14 @@ def fit_svms(
             yield Svm(scale, sigma, classes, seen, points[:1], no_pairs, no_pairs[0])
             continue
         if not precomputed:
-            solved = SVC(C=penalty, gamma=1 / (2 * sigma**2)).fit(points, labels)
+            solved = SVC(C=penalty, gamma=1 / (2 * sigma**2), tol=tolerance).fit(points, labels)
         else:
             if sigma != kernel_sigma:
                 for rows, block in _kernel_blocks(points, points, sigma):
                     kernel[rows] = block
                 kernel_sigma = sigma
-            with config_context(assume_finite=True):
-                solved = SVC(C=penalty, kernel="precomputed").fit(kernel, labels)
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                solved = SVC(C=penalty, kernel="precomputed", tol=tolerance).fit(kernel, labels)
         # scikit-learn turns libsvm's signs round when there are only two classes.
         sign = -1 if len(seen) == 2 else 1
         weights = _pair_weights(sign * solved.dual_coef_, solved.n_support_)

@@ -1,5 +1,6 @@
 """A genetic search over binary-coded choices, with DEAP's operators."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -65,11 +66,12 @@ def evolve(
     generations: int,
     stall: int,
     seed: int,
+    least_gain: float = 0.0,
 ) -> Evolution:
     """`score` gets each generation's new genomes together, and never one twice.
 
     `widths` are the genes' lengths in bits. The search ends after `generations`, or when `stall`
-    generations in a row bring no better genome.
+    generations in a row add no more than `least_gain` to the last part of the best fitness.
     """
     rng = random.Random(seed)
     deap = _operators(rng)
@@ -77,7 +79,7 @@ def evolve(
         _Individual(rng.getrandbits(1) for _ in range(sum(widths))) for _ in range(population)
     ]
     found = Evolution({}, [])
-    best, stalled = None, 0
+    bar, stalled = -math.inf, 0
     while True:
         genomes = [_decode(individual, widths) for individual in individuals]
         if new := sorted(set(genomes) - found.fitness.keys()):
@@ -85,8 +87,8 @@ def evolve(
         for individual, genome in zip(individuals, genomes, strict=True):
             individual.fitness = found.fitness[genome]
         found.generations.append(genomes)
-        previous, best = best, max(found.fitness.values())
-        stalled = stalled + 1 if best == previous else 0
+        best = max(found.fitness.values())[-1]
+        bar, stalled = (best + least_gain, 0) if best > bar else (bar, stalled + 1)
         if len(found.generations) == generations or stalled == stall:
             return found
         individuals = _next_generation(individuals, deap, rng)

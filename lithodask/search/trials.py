@@ -14,15 +14,16 @@ from lithodask.learn.arrays import Array, Votes
 from lithodask.learn.blend import Blend
 from lithodask.learn.coarse_to_fine import levels_of, route
 from lithodask.learn.extra_trees import NESTED, shared_forest_votes
+from lithodask.learn.svm import fit_svms
 from lithodask.search.contenders import baseline_rows, members_of
 from lithodask.search.grid import combinations, level_rows
 from lithodask.search.held_out import blend_candidates
 from lithodask.search.models import KINDS
-from lithodask.search.models.svm import fitted_svms
 from lithodask.search.outliers import removal_of
 from lithodask.search.rows import Split
 from lithodask.search.scoring import tally
 from lithodask.search.study import Study
+from lithodask.search.svm_race import svm_rows
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,8 @@ def _forest_votes(study: Study, trials: Sequence[Trial], split: Split, queries: 
 def _svm_votes(study: Study, trials: Sequence[Trial], split: Split, queries: Array) -> list:
     settings = sorted({trial.svm for trial in trials})
     cap, seed = trials[0].settings.search.svm.max_samples, study.seed_for("svm fit", split.fold)
-    svms = fitted_svms(
-        study.table.features, study.rows, study.class_count, split, settings, cap, seed
-    )
+    training = svm_rows(study.table.features, study.rows, study.class_count, split, cap, seed)
+    svms = fit_svms(training, settings)
     votes = {setting: svm.vote(queries) for setting, svm in zip(settings, svms, strict=True)}
     return [votes[trial.svm] for trial in trials]
 

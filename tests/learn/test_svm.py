@@ -4,7 +4,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from lithodask.learn import svm
-from lithodask.learn.svm import fit_svms
+from lithodask.learn.svm import SvmRows, fit_svms
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -20,7 +20,9 @@ def test_blocked_products_agree_with_libsvm(seed, monkeypatch):
     library = SVC(C=penalty, gamma=1 / (2 * sigma**2), decision_function_shape="ovo")
     library.fit(scaled[:300], labels[:300])
     # Classes 0, 2, 4...: the gaps stand for classes that a fold lacks.
-    (model,) = fit_svms(features[:300], 2 * labels[:300], 2 * classes, [(sigma, penalty)])
+    (model,) = fit_svms(
+        SvmRows.of(features[:300], 2 * labels[:300], 2 * classes), [(sigma, penalty)]
+    )
     expected = library.decision_function(scaled).reshape(1000, -1) * (-1 if classes == 2 else 1)
     np.testing.assert_allclose(model.decisions(features), expected, atol=0.03)
     votes = model.vote(features)
@@ -32,13 +34,15 @@ def test_a_shared_kernel_changes_no_model():
     rng = np.random.default_rng(0)
     features, labels = rng.normal(size=(200, 3)).astype(np.float32), rng.integers(3, size=200)
     settings = [(0.2, 1.0), (0.2, 30.0), (1.0, 1.0)]
-    for setting, shared in zip(settings, fit_svms(features, labels, 3, settings), strict=True):
-        (alone,) = fit_svms(features, labels, 3, [setting])
+    for setting, shared in zip(
+        settings, fit_svms(SvmRows.of(features, labels, 3), settings), strict=True
+    ):
+        (alone,) = fit_svms(SvmRows.of(features, labels, 3), [setting])
         np.testing.assert_array_equal(shared.decisions(features), alone.decisions(features))
 
 
 def test_one_class_missing_values_and_constant_features():
     features = np.array([[1, 5, np.nan], [2, 5, np.nan], [np.nan, 5, np.nan]], np.float32)
-    (model,) = fit_svms(features, np.array([1, 1, 1]), 3, [(1.0, 1.0)])
+    (model,) = fit_svms(SvmRows.of(features, np.array([1, 1, 1]), 3), [(1.0, 1.0)])
     assert model.vote(features).probabilities.tolist() == [[0, 1, 0]] * 3
     assert model.scale.apply(np.array([[np.nan, 80, 3]])).tolist() == [[0.5, 0, 0]]

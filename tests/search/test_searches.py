@@ -1,3 +1,4 @@
+import itertools
 import random
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from lithodask.search.plain_study import plain_study
 from lithodask.search.rows import Removal
 from lithodask.search.scoring import Trials
 from lithodask.search.study import spread_lof
+from lithodask.search.svm_race import Race, is_hopeless
 from lithodask.synthetic import UNITS, synthetic_well
 
 
@@ -83,6 +85,15 @@ def test_it_stops_when_it_stalls():
     assert len(evolve(lambda new: [(1,)] * len(new), (6, 6), 8, 50, 3, seed=0).generations) == 4
 
 
+def test_small_gains_count_only_once_they_add_up():
+    def generations(step):
+        rising = itertools.count(step=step)
+        found = evolve(lambda new: [(next(rising),)] * len(new), (20, 20), 20, 12, 3, 0, 1.0)
+        return len(found.generations)
+
+    assert (generations(0.3), generations(0.4)) == (4, 12)
+
+
 def test_it_neither_uses_nor_disturbs_the_global_random_state():
     def meddling(genomes):
         random.random()
@@ -99,13 +110,29 @@ def test_the_ranges_hold_both_readings_of_the_papers_optimum():
     assert max(low) < 4.4169 < 23.679 < min(high)
 
 
-def test_the_screened_svm_search_ends_near_an_exhaustive_grid(study):
+def test_the_raced_svm_search_ends_near_an_exhaustive_grid(study):
     search = Search(svm=Genetic(max_samples=1500))
     trials = svm.tune(study, search, Removal())["svm"]
     grid = [svm.setting_of((x, y), search.svm) for x in range(0, 64, 12) for y in range(0, 64, 12)]
-    exhaustive = Trials([], svm.score_settings(study, grid, Removal(), 1500))
+    exhaustive = Trials([], Race.of(study, Removal(), 1500).run(grid))
     assert any(point["screened_out"] for point in trials.history["tried"])
     assert trials.accuracy().max() > exhaustive.accuracy().max() - 0.01
+
+
+def test_a_race_gives_the_full_scores_up_to_where_it_drops_a_setting(study, client):
+    settings = [(sigma, penalty) for sigma in (0.03, 0.5, 30.0) for penalty in (0.1, 30.0)]
+    race = Race.of(replace(study, tasks=Tasks(client)), Removal(), 500)
+    full = np.concatenate(race.tasks.result([race.run([setting]) for setting in settings]))
+    raced = race.tasks.result(race.start(settings))
+    scored = ~np.isnan(raced)
+    assert not scored.all()
+    assert scored[full[..., 0].sum(axis=1).argmax()].all()
+    np.testing.assert_array_equal(raced[scored], full[scored])
+
+
+def test_no_one_fold_can_drop_a_setting():
+    gaps = np.array([[-90, 0, 0], [0, -90, -1], [-9, -9, 0]])
+    assert is_hopeless(gaps, np.ones(400)).tolist() == [False, False, True]
 
 
 def test_lof_spread_over_workers_is_exact(client):

@@ -1,5 +1,6 @@
 """The RBF SVM, with (σ, C) from a genetic search."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,20 +10,15 @@ import numpy as np
 from lithodask.cluster.tasks import Pending
 from lithodask.config.learning import Genetic, Search
 from lithodask.learn.arrays import Array
-from lithodask.learn.sampling import draw_rows
-from lithodask.learn.svm import Svm, fit_svms
+from lithodask.learn.svm import Setting, Svm, fit_svms
 from lithodask.search.genetic import Fitness, Genome, evolve
-from lithodask.search.rows import Removal, Rows, Split
-from lithodask.search.scoring import Trials, tally
+from lithodask.search.rows import Removal, Split
+from lithodask.search.scoring import Trials
 from lithodask.search.study import Study
-
-Setting = tuple[float, float]
+from lithodask.search.svm_race import Race, svm_rows
 
 BITS = 6
-SCREEN_SHARE = 1 / 3
-FEWEST_ROWS_TO_SCREEN = 1500
-_PROMOTED = 3
-_HOPELESS_GAP = 0.01
+_LEAST_GAIN = 0.002  # less is noise, and chasing it leads to a large C, which is slow to fit
 
 
 def setting_of(genome: Genome, genetic: Genetic) -> Setting:
@@ -34,105 +30,41 @@ def setting_of(genome: Genome, genetic: Genetic) -> Setting:
     return sigma, penalty
 
 
-def fitted_svms(
-    features: Array,
-    rows: Rows,
-    classes: int,
-    split: Split,
-    settings: list[Setting],
-    cap: int,
-    seed: int,
-) -> Iterator[Svm]:
-    training = rows.training(split)
-    training = training[draw_rows(rows.samples.label[training], cap, seed, rows.svm_rare_share)]
-    return fit_svms(features[training], rows.samples.label[training], classes, settings)
-
-
-def _score_fold(
-    features: Array,
-    rows: Rows,
-    classes: int,
-    split: Split,
-    settings: list[Setting],
-    cap: int,
-    seed: int,
-) -> list[list[float]]:
-    scoring = rows.scoring(split.fold, cap)
-    queries, truth = features[scoring], rows.samples.label[scoring]
-    return [
-        tally(svm.vote(queries).answer, truth, rows.search_weight[scoring])
-        for svm in fitted_svms(features, rows, classes, split, settings, cap, seed)
-    ]
-
-
-def _by_setting(folds: list[list[list]]) -> Array:
-    return np.stack([np.concatenate(parts) for parts in folds], axis=1)
-
-
-def score_settings(study: Study, settings: list[Setting], removal: Removal, cap: int) -> Pending:
-    """Settings by folds by `tally`. A task takes several settings, but every worker gets some."""
-    tasks = study.tasks.urgent()
-    size = -(-len(settings) * len(study.folds) // max(2 * tasks.threads, len(study.folds)))
-    folds = [
-        [
-            tasks.submit(
-                _score_fold,
-                study.table.features,
-                study.rows,
-                study.class_count,
-                Split(fold, removal, searching=True),
-                settings[first : first + size],
-                cap,
-                study.seed_for("svm", fold),
-            )
-            for first in range(0, len(settings), size)
-        ]
-        for fold in study.folds
-    ]
-    return tasks.submit(_by_setting, folds)
-
-
 @dataclass
 class _Judge:
-    """Scores each generation. On a large field, only its best on a third of the rows get all."""
+    """Races each generation's new settings against the best so far."""
 
-    study: Study
+    race: Race
     genetic: Genetic
-    removal: Removal
-    rows: int
-    screened: dict[Setting, float] = field(default_factory=dict)
-    scored: dict[Setting, Array] = field(default_factory=dict)
-    batches: int = 0
+    finished: dict[Setting, Array] = field(default_factory=dict)
+    fitness: dict[Setting, Fitness] = field(default_factory=dict)
+    generation: Iterator[int] = field(default_factory=itertools.count)
 
-    def _tallies(self, settings: list[Setting], cap: int) -> Array:
-        self.batches += 1
-        tasks, name = self.study.tasks, f"svm-{self.batches}"
-        return tasks.result(
-            tasks.kept(name, score_settings, self.study, settings, self.removal, cap)
-        )
+    def _leader(self) -> Array:
+        return max(self.finished.values(), key=_accuracy)
 
-    def _promising(self, settings: list[Setting]) -> list[Setting]:
-        # The loss is a sum over rows, so on fewer of them a larger C is the same model.
-        matched = [(sigma, penalty / SCREEN_SHARE) for sigma, penalty in settings]
-        tallies = self._tallies(matched, int(SCREEN_SHARE * self.rows))
-        self.screened.update(zip(settings, map(_accuracy, tallies), strict=True))
-        bar = max(self.screened.values()) - _HOPELESS_GAP
-        ranked = sorted(settings, key=self.screened.__getitem__, reverse=True)
-        return sorted(setting for setting in ranked[:_PROMOTED] if self.screened[setting] >= bar)
+    def _score(self, settings: list[Setting]) -> None:
+        tasks, name = self.race.tasks, f"svm-{next(self.generation)}"
+        if self.finished:
+            pending = tasks.kept(name, self.race.run, settings, self._leader())
+        else:
+            pending = tasks.kept(name, self.race.start, settings)
+        results = dict(zip(settings, tasks.result(pending), strict=True))
+        self.finished |= {
+            s: tallies for s, tallies in results.items() if not np.isnan(tallies).any()
+        }
+        leader = self._leader()
+        for setting, tallies in results.items():
+            # Folds differ in how hard they are, so a dropped setting counts by its gap.
+            scored = ~np.isnan(tallies[:, 0])
+            estimate = _accuracy(tallies[scored]) + (_accuracy(leader) - _accuracy(leader[scored]))
+            self.fitness[setting] = float(scored.all()), max(0.0, estimate)
 
     def __call__(self, genomes: list[Genome]) -> list[Fitness]:
         settings = [setting_of(genome, self.genetic) for genome in genomes]
-        new = sorted(set(settings) - self.scored.keys() - self.screened.keys())
-        if new and self.rows >= FEWEST_ROWS_TO_SCREEN:
-            new = self._promising(new)
-        if new:
-            self.scored.update(zip(new, self._tallies(new, self.genetic.max_samples), strict=True))
-        return [self.fitness(setting) for setting in settings]
-
-    def fitness(self, setting: Setting) -> Fitness:
-        if setting in self.scored:
-            return 1.0, _accuracy(self.scored[setting])
-        return 0.0, self.screened[setting]
+        if new := sorted(set(settings) - self.fitness.keys()):
+            self._score(new)
+        return [self.fitness[setting] for setting in settings]
 
 
 def _accuracy(tallies: Array) -> float:
@@ -140,14 +72,9 @@ def _accuracy(tallies: Array) -> float:
     return float(right / max(total, 1e-12))
 
 
-def _searched_rows(rows: Rows) -> int:
-    return int(np.count_nonzero(rows.search_weight))
-
-
 def tune(study: Study, search: Search, removal: Removal) -> dict[str, Trials]:
     genetic = search.svm
-    rows = min(genetic.max_samples, study.tasks.call(_searched_rows, study.rows))
-    judge = _Judge(study, genetic, removal, rows)
+    judge = _Judge(Race.of(study, removal, genetic.max_samples), genetic)
     evolution = evolve(
         judge,
         (BITS, BITS),
@@ -155,6 +82,7 @@ def tune(study: Study, search: Search, removal: Removal) -> dict[str, Trials]:
         genetic.generations,
         genetic.stall,
         study.seed_for("genomes"),
+        _LEAST_GAIN,
     )
     tried: dict[Setting, dict[str, Any]] = {}
     generations = []
@@ -165,23 +93,23 @@ def tune(study: Study, search: Search, removal: Removal) -> dict[str, Trials]:
             sigma, penalty = setting = setting_of(genome, genetic)
             point = {"sigma": sigma, "C": penalty, "accuracy": accuracy, "generation": number}
             tried.setdefault(setting, {**point, "screened_out": not in_full})
-    candidates = [{"sigma": sigma, "C": penalty} for sigma, penalty in judge.scored]
+    candidates = [{"sigma": sigma, "C": penalty} for sigma, penalty in judge.finished]
     history = {"generations": generations, "tried": list(tried.values())}
-    return {"svm": Trials(candidates, np.array(list(judge.scored.values())), history)}
+    return {"svm": Trials(candidates, np.array(list(judge.finished.values())), history)}
 
 
-def _first_svm(*arguments: Any) -> Svm:
-    return next(fitted_svms(*arguments))
+def _fit_svm(setting: Setting, *arguments: Any) -> Svm:
+    return next(fit_svms(svm_rows(*arguments), [setting]))
 
 
 def fit(study: Study, search: Search, chosen: dict[str, Any], split: Split) -> Pending:
     return study.tasks.submit(
-        _first_svm,
+        _fit_svm,
+        (chosen["svm"]["sigma"], chosen["svm"]["C"]),
         study.table.features,
         study.rows,
         study.class_count,
         split,
-        [(chosen["svm"]["sigma"], chosen["svm"]["C"])],
         search.svm.max_samples,
         study.seed_for("svm fit", split.fold),
     )
