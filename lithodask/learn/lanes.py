@@ -8,10 +8,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
 WIDTH = 16
 _INT = ir.IntType(32)
+_LONGS = ir.VectorType(ir.IntType(64), WIDTH)
 intrinsic: Callable[..., Any] = extending.intrinsic  # callers leave out the first argument
 
 
@@ -53,12 +55,16 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
     return types.void(table, types.int64, Lanes(table.dtype)), generate
 
 
+def _repeated(builder: Any, number: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(number.type, WIDTH), None)
+    first = builder.insert_element(empty, number, _INT(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, WIDTH), None))
+
+
 @intrinsic
 def repeat(typing: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        empty = ir.Constant(ir.VectorType(values[0].type, WIDTH), None)
-        first = builder.insert_element(empty, values[0], _INT(0))
-        return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, WIDTH), None))
+        return _repeated(builder, values[0])
 
     return Lanes(number)(number), generate
 
@@ -79,10 +85,22 @@ def _any(builder: Any, flags: Any) -> Any:
     )
 
 
+def _compare(builder: Any, relation: str, left: Any, right: Any) -> Any:
+    is_whole = isinstance(left.type.element, ir.IntType)
+    return (builder.icmp_signed if is_whole else builder.fcmp_ordered)(relation, left, right)
+
+
+def _plus_square(builder: Any, total: Any, gap: Any) -> Any:
+    kind = ir.FunctionType(total.type, [total.type] * 3)
+    fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{WIDTH}f32")
+    return builder.call(fused, [gap, gap, total])
+
+
 plus = _pairwise(lambda b, x, y: b.fadd(x, y))
 minus = _pairwise(lambda b, x, y: b.fsub(x, y))
-plus_square = _pairwise(lambda b, x, y: b.fadd(x, b.fmul(y, y)))
-larger = _pairwise(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+plus_square = _pairwise(_plus_square)
+larger = _pairwise(lambda b, x, y: b.select(_compare(b, ">", x, y), x, y))
+smaller = _pairwise(lambda b, x, y: b.select(_compare(b, "<", x, y), x, y))
 any_at_most = _pairwise(lambda b, x, y: _any(b, b.fcmp_ordered("<=", x, y)), types.boolean)
 
 
@@ -99,15 +117,21 @@ def descend(typing: Any, at: Any, node: Any, left: Any, reading: Any, limit: Any
 
 
 @intrinsic
-def in_order(typing: Any, key: Any, number: Any, other_key: Any, other_number: Any) -> Any:
-    """Sort two (key, number) pairs in each lane: the lesser key and number, then the greater."""
-    result = types.Tuple([key, number, key, number])
+def with_number(typing: Any, keys: Any, number: Any) -> Any:
+    """Integers that sort as the keys, which are not negative, and then as the numbers."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        keys, numbers = values[::2], values[1::2]
-        tie = builder.and_(builder.fcmp_ordered("==", *keys), builder.icmp_unsigned("<", *numbers))
-        first = builder.or_(builder.fcmp_ordered("<", *keys), tie)
-        pairs = (keys, numbers, keys[::-1], numbers[::-1])
-        return context.make_tuple(builder, result, [builder.select(first, *pair) for pair in pairs])
+        bits = builder.zext(builder.bitcast(values[0], ir.VectorType(_INT, WIDTH)), _LONGS)
+        numbers = _repeated(builder, builder.zext(values[1], _LONGS.element))
+        return builder.or_(builder.shl(bits, _LONGS(32)), numbers)
 
-    return result(key, number, key, number), generate
+    return Lanes(types.int64)(Lanes(types.float32), types.uint32), generate
+
+
+@intrinsic
+def key_of(typing: Any, numbered: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.trunc(builder.lshr(values[0], _LONGS(32)), ir.VectorType(_INT, WIDTH))
+        return builder.bitcast(bits, ir.VectorType(ir.FloatType(), WIDTH))
+
+    return Lanes(types.float32)(Lanes(types.int64)), generate

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
 
 from lithodask.digests import digest_bytes
 from lithodask.learn.arrays import Array, Sized
+from lithodask.learn.density import Neighbourhood, distinct
 from lithodask.learn.features import RESISTIVITIES, linearised
 from lithodask.learn.neighbours import NeighbourIndex
 
@@ -20,7 +20,6 @@ FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
 _ESTIMATE_NEIGHBORS = 20
 _FARTHEST = 1e9  # its square must fit in float32
-_TINY = 1e-10  # as in scikit-learn
 
 
 @dataclass(frozen=True)
@@ -36,19 +35,27 @@ class Reference(Sized):
     @classmethod
     def of(cls, readings: Array, curves: list[str]) -> "Reference":
         values = linearised(readings, curves)
-        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
-        by_coverage = np.argsort(np.isnan(values).sum(axis=0), kind="stable")
-        columns = np.sort(by_coverage[varies[by_coverage]][:MOST_CURVES])
-        values = values[:, columns]
-        low, centre, high = np.nanpercentile(values, [10, 50, 90], axis=0).reshape(3, -1)
-        spread = np.where(high > low, high - low, np.nanstd(values, axis=0))
-        centre, spread = centre.astype(np.float32), spread.astype(np.float32)
-        points = np.ascontiguousarray(np.clip((values - centre) / spread, -_FARTHEST, _FARTHEST))
+        known = [np.sort(curve[~np.isnan(curve)]) for curve in values.T]
+        varying = [at for at, curve in enumerate(known) if len(curve) and curve[0] < curve[-1]]
+        columns = np.array(
+            sorted(sorted(varying, key=lambda at: -len(known[at]))[:MOST_CURVES]), int
+        )
+        scales = [_centre_and_spread(known[at]) for at in columns]
+        centre, spread = np.array(scales, np.float32).reshape(-1, 2).T.copy()
+        points = np.ascontiguousarray(_scaled(values[:, columns], centre, spread))
         return cls(digest_bytes(points.tobytes()), curves, columns, centre, spread, points)
 
     def scale(self, readings: Array) -> Array:
-        scaled = (linearised(readings, self.curves)[:, self.columns] - self.centre) / self.spread
-        return np.clip(scaled, -_FARTHEST, _FARTHEST)
+        return _scaled(linearised(readings, self.curves)[:, self.columns], self.centre, self.spread)
+
+    def slab(self, readings: Array, number: int, slabs: int) -> Array:
+        """The rows of one of about equal parts. They share their curves and their neighbours as far
+        as they can, so that little of the work for one part is done again for another."""
+        scaled = self.scale(readings)
+        place = 8.0 * _patterns(scaled) + np.nan_to_num(scaled[:, :1]).clip(-3, 3).sum(axis=1)
+        ranked = np.sort(place[:: 1 + len(place) // 5000])
+        edges = [-np.inf, *ranked[np.arange(1, slabs) * len(ranked) // slabs], np.inf]
+        return np.flatnonzero((edges[number] <= place) & (place < edges[number + 1]))
 
     def scores(self, readings: Array, neighbors: Sequence[int]) -> Array:
         """Samples by k; NaN for a sample with too few curves. One query serves every k."""
@@ -85,91 +92,35 @@ class Reference(Sized):
         return ((scaled < low) | (scaled > high)).any(axis=1)
 
 
+def _centre_and_spread(ranked: Array) -> tuple[float, float]:
+    places = np.multiply([0.1, 0.5, 0.9], len(ranked) - 1)
+    low, centre, high = np.interp(places, np.arange(len(ranked)), ranked)
+    return centre, high - low or ranked.std()
+
+
+def _scaled(values: Array, centre: Array, spread: Array) -> Array:
+    return np.clip((values - centre) / spread, -_FARTHEST, _FARTHEST)
+
+
+def _patterns(scaled: Array) -> Array:
+    """A bit for each curve that a sample has."""
+    patterns = np.zeros(len(scaled), np.uint16)
+    for bit, curve in enumerate(scaled.T):
+        patterns += ~np.isnan(curve) * np.uint16(1 << bit)
+    return patterns
+
+
 def _by_curves(scaled: Array) -> Iterator[tuple[tuple[bool, ...], Array]]:
-    known = ~np.isnan(scaled)
-    patterns = known @ (1 << np.arange(known.shape[1]))
-    for pattern in np.unique(patterns):
+    patterns = _patterns(scaled)
+    for pattern in np.flatnonzero(np.bincount(patterns)):
         rows = np.flatnonzero(patterns == pattern)
-        yield tuple(known[rows[0]].tolist()), rows
-
-
-@njit(cache=True, nogil=True)
-def _reach(distances: Array, nearest: Array, rows: Array, radius: Array, k: int) -> Array:
-    """Each row's mean reachability distance, the inverse of its density."""
-    reach = np.empty(len(rows))
-    for at, row in enumerate(rows):
-        total = 0.0
-        for rank in range(k):
-            total += max(distances[row, rank], radius[nearest[row, rank]])
-        reach[at] = total / k + _TINY
-    return reach
-
-
-class _Neighbourhood:
-    """The reference on one set of curves. A point's own neighbours are found when first needed."""
-
-    def __init__(self, points: Array, most_neighbors: int) -> None:
-        self.index = NeighbourIndex(points)
-        self.k = min(most_neighbors, len(points) - 1)
-        self.distances = np.zeros((len(points), self.k), np.float32)
-        self.nearest = np.zeros((len(points), self.k), np.uint32)
-        self.found = np.zeros(len(points), bool)
-
-    def _neighbours(self, points: Array) -> tuple[Array, Array]:
-        distances, nearest = self.index.query(points, self.k + 1)
-        _set_self_aside(distances, nearest, self.distances, self.nearest, self.found)
-        return distances, nearest
-
-    def _complete(self, nearest: Array, rows: Array) -> Array:
-        """Find the neighbours of the points that these rows name, and return those points."""
-        named = _named(nearest, rows, self.k, len(self.found))
-        if (lacking := named & ~self.found).any():
-            self._neighbours(self.index.points[lacking])
-        return np.flatnonzero(named)
-
-    def factors(self, points: Array, neighbors: Sequence[int]) -> Array:
-        (distances, nearest), every = self._neighbours(points), np.arange(len(points))
-        involved = self._complete(nearest, every)
-        self._complete(self.nearest, involved)
-        factors = np.empty((len(points), len(neighbors)), np.float32)
-        density = np.zeros(len(self.found), np.float32)
-        for column, k in enumerate(np.minimum(neighbors, self.k)):
-            radius = self.distances[:, k - 1].copy()
-            density[involved] = 1 / _reach(self.distances, self.nearest, involved, radius, k)
-            around = density[nearest[:, :k]].mean(axis=1)
-            factors[:, column] = around * _reach(distances, nearest, every, radius, k)
-        return factors
-
-
-@njit(cache=True, nogil=True)
-def _set_self_aside(
-    distances: Array, nearest: Array, own_distances: Array, own_nearest: Array, found: Array
-) -> None:
-    """A query that is a reference point drops itself, and its neighbours are remembered."""
-    for row in range(len(distances)):
-        if distances[row, 0] == 0:
-            point = nearest[row, 0]
-            for rank in range(own_nearest.shape[1]):
-                own_distances[point, rank] = distances[row, rank] = distances[row, rank + 1]
-                own_nearest[point, rank] = nearest[row, rank] = nearest[row, rank + 1]
-            found[point] = True
-
-
-@njit(cache=True, nogil=True)
-def _named(nearest: Array, rows: Array, k: int, points: int) -> Array:
-    named = np.zeros(points, np.bool_)
-    for row in rows:
-        for rank in range(k):
-            named[nearest[row, rank]] = True
-    return named
+        yield tuple((~np.isnan(scaled[rows[0]])).tolist()), rows
 
 
 @functools.lru_cache(maxsize=48)
-def _neighbourhood(reference: Reference, has: tuple[bool, ...], k: int) -> _Neighbourhood | None:
-    import pandas as pd
-
-    points = pd.DataFrame(reference.points[:, has]).dropna().drop_duplicates().to_numpy()
-    return _Neighbourhood(points, k) if len(points) > 1 else None
+def _neighbourhood(reference: Reference, has: tuple[bool, ...], k: int) -> Neighbourhood | None:
+    points = distinct(reference.points, np.flatnonzero(has))
+    return Neighbourhood(points, k) if len(points) > 1 else None
 
 
 @functools.lru_cache(maxsize=24)

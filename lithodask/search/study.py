@@ -92,10 +92,8 @@ def _reference(piece: Piece, recipe: Recipe) -> Reference:
 def _score_slab(
     reference: Reference, readings: Array, neighbors: list[int], slab: int, slabs: int
 ) -> tuple[Array, Array]:
-    # Samples that are near each other share neighbours, so slabs repeat few of their queries.
-    across = np.nan_to_num(readings[:, reference.columns[:1]]).sum(axis=1)
-    rows = np.sort(np.array_split(np.argsort(across, kind="stable"), slabs)[slab])
-    return rows, reference.scores(readings[rows], neighbors)
+    rows = reference.slab(readings, slab, slabs)
+    return rows, reference.scores(readings.take(rows, axis=0), neighbors)
 
 
 def _join_slabs(slabs: list[tuple[Array, Array]]) -> Array:

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
+from lithodask.learn.density import distinct
 from lithodask.learn.lof import Reference, outlying
 
 CURVES = ["GR", "RHOB", "NPHI", "DT"]
@@ -34,6 +36,37 @@ def test_repeated_points_count_once():
     scores = reference.scores(padded, [3])[:, 0]
     np.testing.assert_allclose(scores[:300], -library.negative_outlier_factor_, rtol=1e-4)
     assert (scores[300:] == scores[0]).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_distinct_points_are_those_of_pandas(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(int(10 ** rng.uniform(0, 3.5)), 4)).round(seed % 2).astype(np.float32)
+    points[rng.random(points.shape) < 0.1] = np.nan
+    columns = np.sort(rng.permutation(4)[: 1 + seed // 2])
+    expected = pd.DataFrame(points[:, columns]).dropna().drop_duplicates()
+    np.testing.assert_array_equal(distinct(points, columns), expected)
+
+
+def test_curves_are_scaled_by_their_percentiles_or_else_their_spread():
+    known = cloud(np.random.default_rng(0), 333)
+    known[:40, 0], known[:, 1], known[10:, 2] = np.nan, 2.5, 0.25
+    reference = Reference.of(known, CURVES)
+    low, centre, high = np.nanpercentile(known, [10, 50, 90], axis=0)
+    assert reference.columns.tolist() == [0, 2, 3]
+    np.testing.assert_allclose(reference.centre, centre[[0, 2, 3]], rtol=1e-5)
+    spread = [high[0] - low[0], known[:, 2].std(), high[3] - low[3]]
+    np.testing.assert_allclose(reference.spread, spread, rtol=1e-5)
+
+
+@pytest.mark.parametrize("slabs", [1, 2, 7])
+@pytest.mark.parametrize("steady", [False, True])
+def test_each_sample_is_in_one_slab(slabs, steady):
+    rng = np.random.default_rng(slabs)
+    readings = np.ones((500, 4), np.float32) if steady else cloud(rng, 500)
+    readings[rng.random(readings.shape) < 0.2] = np.nan
+    parts = [Reference.of(readings, CURVES).slab(readings, at, slabs) for at in range(slabs)]
+    assert np.sort(np.concatenate(parts)).tolist() == list(range(500))
 
 
 def test_a_sample_is_scored_on_the_curves_that_it_has():

@@ -19,3 +19,12 @@ def test_distances_are_scipys_whichever_queries_go_together(seed):
     reached = np.linalg.norm(points[index.order][nearest] - queries[:, None], axis=2)
     np.testing.assert_allclose(reached, expected, rtol=1e-5)
     np.testing.assert_array_equal(index.query(queries[::7], k)[1], nearest[::7])
+
+
+@pytest.mark.parametrize(
+    "line", [np.zeros(900), 1.1 ** np.arange(-450.0, 200), np.arange(900) % 50 == 1], ids=len
+)
+def test_points_that_part_badly_are_still_searched_exactly(line):
+    points = np.column_stack([line, line]).astype(np.float32)
+    expected = KDTree(points).query(points, 70)[0]
+    np.testing.assert_allclose(NeighbourIndex(points).query(points, 70)[0], expected, 1e-5, 1e-15)
