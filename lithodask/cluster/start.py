@@ -22,6 +22,7 @@ from lithodask.errors import ClusterError, explain
 from lithodask.store.files import Folder
 
 _LONGEST_CONNECT_SECONDS = 60
+_SECONDS_BETWEEN_SENDS = 0.001  # a search is a chain of short steps, and Dask holds each for 10 ms
 
 
 @functools.cache
@@ -111,6 +112,7 @@ def start_cluster(
             address, security = cluster.scheduler_address, cluster.security
         client = _join(address, security, settings)
         client.planned_threads = planned_threads
+        client.scheduler_comm.interval = _SECONDS_BETWEEN_SENDS
         stack.enter_context(watched(client, settings.seconds_to_wait, hint))
         if given is not None or settings.kind != "local":
             check_cluster(client, store)

@@ -91,32 +91,37 @@ def shared_forest_votes(
 
 
 @njit(cache=True, nogil=True)
-def _stops(nodes: Array, samples: Array, depth: int, split: int) -> Array:
-    """Where a row on its way to each node ends, if no node at `depth`, or with fewer than `split`
-    samples, is split."""
-    stops, level = np.arange(len(nodes)).astype(np.uint32), np.zeros(len(nodes), np.uint32)
-    for node in range(len(nodes)):
-        left = nodes[node, 1]
-        if left != node:
-            level[left] = level[left + 1] = level[node] + 1
-            # Both conditions also hold for all nodes below, which pass the stop on.
-            if level[node] >= depth or samples[node] < split:
-                stops[left] = stops[left + 1] = stops[node]
+def _stops(
+    nodes: Array, inner: Array, numbers: Array, samples: Array, depth: int, split: int
+) -> Array:
+    """The number of the node at which a row on its way to each node ends, if no node at `depth`,
+    or with fewer than `split` samples, is split."""
+    stops, level = numbers.copy(), np.zeros(len(nodes), np.uint32)
+    for node in inner:
+        left = np.uint64(nodes[node, 1])
+        right = left + np.uint64(1)
+        level[left] = level[right] = level[node] + 1
+        # Both conditions also hold for all nodes below, which pass the stop on.
+        is_cut, stop = (level[node] >= depth) | (samples[node] < split), stops[node]
+        stops[left], stops[right] = (stop, stop) if is_cut else (stops[left], stops[right])
     return stops
 
 
 def _add_cut_trees(trees: list[Any], queries: Queries, sums: dict[tuple[int, int], Array]) -> None:
     orders, splits, thresholds = zip(*map(flattened, trees), strict=True)
     sizes, every_split = np.array([*map(len, orders)], np.uint32), np.concatenate(splits)
-    leaves = np.flatnonzero(every_split == LEAF).astype(np.uint32)
+    is_leaf = every_split == LEAF
+    leaves, inner = (np.flatnonzero(kind).astype(np.uint32) for kind in (is_leaf, ~is_leaf))
     walk = Walk(*link(sizes, every_split, np.concatenate(thresholds), leaves))
-    ordered = list(zip(trees, orders, strict=True))
-    samples = np.concatenate([tree.n_node_samples[order] for tree, order in ordered])
-    shares = [tree.value[:, 0].astype(np.float32).take(order, axis=0) for tree, order in ordered]
-    values, ends = padded(np.concatenate(shares)), queries.answers(walk)
-    depths, least = map(set, zip(*sums, strict=True))
-    by_depth = {depth: _stops(walk.nodes, samples, depth, 0).take(ends) for depth in depths}
-    by_split = {split: _stops(walk.nodes, samples, UNLIMITED, split).take(ends) for split in least}
+    # Values stay in scikit-learn's order, where the upper of two nodes on a path comes first.
+    numbers = np.concatenate(orders).astype(np.uint32) + walk.roots.repeat(sizes)
+    samples = np.concatenate([tree.n_node_samples for tree in trees]).take(numbers)
+    values, ends = padded(*(tree.value[:, 0] for tree in trees)), queries.answers(walk)
+
+    def stops(depth: int, split: int) -> Array:
+        return _stops(walk.nodes, inner, numbers, samples, depth, split).take(ends)
+
+    by_depth = {depth: stops(depth, 0) for depth in {depth for depth, _ in sums}}
+    by_split = {split: stops(UNLIMITED, split) for split in {split for _, split in sums}}
     for (depth, split), total in sums.items():
-        # Of two nodes on one path, the upper one has the lower number.
         add_values(values, np.minimum(by_depth[depth], by_split[split]), total)

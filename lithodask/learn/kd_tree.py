@@ -8,6 +8,9 @@ from numba import njit, uint64
 from lithodask.learn.arrays import Array
 
 LEAF = 64
+"""A search takes a node with no more points than this as a whole."""
+
+_SMALLEST = 16  # further cuts serve only to put near queries side by side
 _SAMPLE = 16  # points that choose a node's cut
 
 
@@ -49,7 +52,7 @@ def _part(points: Array) -> tuple[Array, Array, Array, Array, Array]:
         first, end = spans[node]
         rows = order[first:end]
         lefts[node], axes[node], cuts[node] = node, 0, np.inf
-        if len(rows) > LEAF:
+        if len(rows) > _SMALLEST:
             axes[node], cuts[node] = _widest(points, rows[:: len(rows) // _SAMPLE])
             axis, cut, below = axes[node], cuts[node], uint64(0)
             for at in range(len(rows)):  # a swap for every row is quicker than a branch
@@ -90,16 +93,19 @@ def build(points: Array) -> tuple[Array, Array, KdTree]:
 
 
 @njit(cache=True, nogil=True)
-def leaves_of(tree: KdTree, queries: Array) -> Array:
-    """The leaf that each query falls in."""
-    leaves = np.zeros(len(queries), np.uint32)
+def descended(tree: KdTree, queries: Array, nodes: Array, most: int) -> Array:
+    """From `nodes`, the first on each query's way with `most` points or fewer, or its leaf."""
+    nodes, lefts, cuts = nodes.copy(), tree.lefts.copy(), tree.cuts.copy()
+    for node in range(len(lefts)):
+        if tree.spans[node, 1] - tree.spans[node, 0] <= most:
+            lefts[node], cuts[node] = node, np.inf
     for first in range(0, len(queries), 16):  # in step, so that they hide each other's waits
-        some, moved = leaves[first : first + 16], True
+        some, moved = nodes[first : first + 16], True
         while moved:
             moved = False
             for at in range(len(some)):
                 node = some[at]
-                is_right = queries[uint64(first + at), tree.axes[node]] > tree.cuts[node]
-                some[at] = tree.lefts[node] + is_right
-                moved |= tree.lefts[node] != node
-    return leaves
+                is_right = queries[uint64(first + at), tree.axes[node]] > cuts[node]
+                some[at] = lefts[node] + is_right
+                moved |= lefts[node] != node
+    return nodes

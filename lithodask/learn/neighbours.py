@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit, uint64
 
 from lithodask.learn.arrays import Array
-from lithodask.learn.kd_tree import LEAF, KdTree, build, leaves_of
+from lithodask.learn.kd_tree import LEAF, KdTree, build, descended
 from lithodask.learn.lanes import (
     WIDTH,
     any_at_most,
@@ -86,8 +86,9 @@ def _search(
             node = stack[waiting]
             if not any_at_most(load(gaps, waiting), worst) or visited[node] == first:
                 continue
-            left = uint64(lefts[node])
-            if left != node:
+            start, end = spans[node, 0], spans[node, 1]
+            if end - start > LEAF:
+                left = uint64(lefts[node])
                 right, to_left, to_right = left + uint64(1), zeros, zeros
                 for axis in range(axes):
                     to_left = _plus_gap(to_left, load(group, axis), boxes, left, axis)
@@ -104,7 +105,7 @@ def _search(
                 store(gaps, waiting, to_left)
                 waiting += has_left
                 continue
-            visited[node], start, end = first, spans[node, 0], spans[node, 1]
+            visited[node] = first
             for at in range(_find_close(points, start, end, group, worst, close, owners)):
                 entry = with_number(load(close, at), owners[at])
                 for rank in range(count):
@@ -133,6 +134,6 @@ class NeighbourIndex:
         if not 0 < count <= len(self.points):
             raise ValueError(f"cannot find {count} neighbours among {len(self.points)} points")
         queries = np.ascontiguousarray(queries, np.float32)
-        homes = leaves_of(self._tree, queries)
-        order = np.argsort(self._tree.spans[homes, 0])
+        homes = descended(self._tree, queries, np.zeros(len(queries), np.uint32), LEAF)
+        order = np.argsort(self._tree.spans[descended(self._tree, queries, homes, 0), 0])
         return _search(self._padded, self._tree, queries, homes, order, count)

@@ -116,10 +116,11 @@ def find_answers(
     return found[:, :rows].copy()
 
 
-def padded(values: Array) -> Array:
-    """float32 values in a width that `add_values` takes."""
-    wide = np.zeros((len(values), -(-values.shape[1] // WIDTH) * WIDTH), np.float32)
-    wide[:, : values.shape[1]] = values
+def padded(*tables: Array) -> Array:
+    """The tables' rows, as float32 in a width that `add_values` takes."""
+    width = tables[0].shape[1]
+    wide = np.zeros((sum(map(len, tables)), -(-width // WIDTH) * WIDTH), np.float32)
+    np.concatenate(tables, out=wide[:, :width])
     return wide
 
 

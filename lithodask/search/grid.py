@@ -54,7 +54,8 @@ def search_forests(
 ) -> dict[str, Trials]:
     """Score every candidate at every level: one task for each level, family and fold."""
     tasks, related = study.tasks, families(candidates)
-    parts = list(itertools.product(range(len(levels)), range(len(related)), study.folds))
+    # Grids list values upwards, so the last families are the slowest. They should not end alone.
+    parts = list(itertools.product(range(len(levels)), range(len(related))[::-1], study.folds))
     pending = [
         tasks.kept(
             f"grid-{level}-{family}-{fold}",
