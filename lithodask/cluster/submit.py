@@ -49,6 +49,6 @@ def submit(
 
     # The scheduler learns how long tasks take by the first part of their keys.
     key = f"{funcname(function)}-{uuid.uuid4().hex}"
-    task = _run, client.id, lithodask.__version__, function, *arguments
+    task = client.id, lithodask.__version__, function, *arguments
     # With no timeout, tasks of one priority run in the order given.
-    return client.submit(*task, key=key, priority=priority, fifo_timeout=0)
+    return client.submit(_run, *task, key=key, priority=priority, fifo_timeout=0)
