@@ -1,15 +1,14 @@
 """Scoring fixed settings on a study's folds. Trials that can share forests or kernels do."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lithodask.config.learning import Learning
 from lithodask.digests import digest
-from lithodask.errors import explain
 from lithodask.learn.arrays import Array, Votes
 from lithodask.learn.blend import Blend
 from lithodask.learn.coarse_to_fine import levels_of, route
@@ -24,6 +23,8 @@ from lithodask.search.rows import Split
 from lithodask.search.scoring import tally
 from lithodask.search.study import Study
 from lithodask.search.svm_race import svm_rows
+
+_FREE = {"extra_trees": NESTED, "svm": ("C",)}
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,30 @@ class Trial:
     def svm(self) -> tuple[float, float]:
         return self.settings.search.svm.sigma[0], self.settings.search.svm.C[0]
 
-    def family(self) -> str:
-        """Equal for trials that one forest, one kernel and one set of boosted trees can serve."""
+    @property
+    def members(self) -> list[str]:
+        return members_of(self.model, self.settings) or [self.model]
+
+    @cached_property
+    def fits(self) -> dict[str, "Fit"]:
+        """What decides each member's votes."""
         shared = self.settings.model_dump(
-            exclude={
-                "features": {"mix", "smoothing", "balance"},
-                "search": {"extra_trees": set(NESTED), "svm": {"C"}},
-            }
+            exclude={"models": True, "features": {"mix", "smoothing", "balance"}}
         )
-        return digest(self.model, shared, self.library)
+        if not shared["outliers"]["contamination"][0]:
+            del shared["outliers"]["neighbors"]
+        search, fits = shared.pop("search"), {}
+        for name in self.members:
+            own = dict(search[name]) if name in KINDS else {**search, "library": self.library}
+            free = [own.pop(setting) for setting in _FREE.get(name, ())]
+            fits[name] = Fit(digest(name, shared, own), digest(free))
+        return fits
+
+
+class Fit(NamedTuple):
+    family: str
+    """Equal for fits that one forest, kernel or model can serve."""
+    variant: str
 
 
 def _forest_votes(study: Study, trials: Sequence[Trial], split: Split, queries: Array) -> list:
@@ -76,16 +92,6 @@ def _svm_votes(study: Study, trials: Sequence[Trial], split: Split, queries: Arr
     return [votes[trial.svm] for trial in trials]
 
 
-def _member_votes(
-    name: str, study: Study, trials: Sequence[Trial], split: Split, queries: Array
-) -> list[Votes]:
-    if sharing := {"extra_trees": _forest_votes, "svm": _svm_votes}.get(name):
-        return sharing(study, trials, split, queries)
-    return [KINDS[name].fit(study, trials[0].settings.search, {}, split).vote(queries)] * len(
-        trials
-    )
-
-
 def _library_votes(study: Study, trial: Trial, split: Split, queries: Array) -> Votes:
     from lithodask.learn.baselines import Baseline
 
@@ -95,28 +101,32 @@ def _library_votes(study: Study, trial: Trial, split: Split, queries: Array) -> 
     return Votes(np.eye(study.class_count, dtype=np.float32)[answer], answer)
 
 
-def _tallies(study: Study, trials: Sequence[Trial], fold: int) -> Iterator[list[float]]:
-    first, rows = trials[0], study.rows
-    outliers = first.settings.outliers
+def member_votes(study: Study, name: str, trials: Sequence[Trial], fold: int) -> dict[str, Votes]:
+    """One family's votes on one fold, for each variant among the trials."""
+    variants = {trial.fits[name].variant: trial for trial in trials}
+    first, outliers = trials[0], trials[0].settings.outliers
     candidate = {"neighbors": outliers.neighbors[0], "contamination": outliers.contamination[0]}
-    split, held_out = Split(fold, removal_of(study, candidate)), rows.held_out(fold)
-    queries, truth = study.table.features[held_out], rows.samples.label[held_out]
-    votes = {
-        name: _member_votes(name, study, trials, split, queries)
-        for name in members_of(first.model, first.settings)
-    } or {first.model: [_library_votes(study, first, split, queries)] * len(trials)}
+    split = Split(fold, removal_of(study, candidate))
+    queries = study.table.features[study.rows.held_out(fold)]
+    if sharing := {"extra_trees": _forest_votes, "svm": _svm_votes}.get(name):
+        votes = sharing(study, list(variants.values()), split, queries)
+    elif name in KINDS:
+        votes = [KINDS[name].fit(study, first.settings.search, {}, split).vote(queries)]
+    else:
+        votes = [_library_votes(study, first, split, queries)]
+    return dict(zip(variants, votes, strict=True))
+
+
+def blend_tallies(
+    study: Study, trials: Sequence[Trial], fold: int, *members: dict[str, Votes]
+) -> list[list[float]]:
+    """From `member_votes` for each of the trials' members."""
+    rows, held_out = study.rows, study.rows.held_out(fold)
     track, shares = rows.track(held_out), rows.class_shares(study.class_count, fold)
-    for at, trial in enumerate(trials):
+    truth, tallies = rows.samples.label[held_out], []
+    for trial in trials:
+        fits = zip(trial.fits.items(), members, strict=True)
+        votes = {name: variants[fit.variant] for (name, fit), variants in fits}
         blend = Blend(**blend_candidates(list(votes), trial.settings.features)[0])
-        answer = blend.mix({name: each[at] for name, each in votes.items()}, track, shares).answer
-        yield tally(answer[truth >= 0], truth[truth >= 0])
-
-
-def score_trials(study: Study, trials: Sequence[Trial], fold: int) -> dict[str, Any]:
-    """One family on one fold, in this process. A failure is a result like any other."""
-    start = time.perf_counter()
-    try:
-        tallies, error = list(_tallies(study, trials, fold)), None
-    except Exception as failure:
-        tallies, error = None, explain(failure)
-    return {"tallies": tallies, "error": error, "seconds": time.perf_counter() - start}
+        tallies.append(tally(blend.mix(votes, track, shares).answer[truth >= 0], truth[truth >= 0]))
+    return tallies

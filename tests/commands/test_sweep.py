@@ -1,10 +1,14 @@
 import json
+import shutil
+from collections import Counter
 
 import pandas as pd
 import pytest
 
+from lithodask.cluster.tasks import Tasks
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
+from lithodask.search.trials import member_votes
 from lithodask.stages.job import Job
 from lithodask.stages.sweep.run import sweep
 from tests.support import quick_config, run_config, write_wells
@@ -49,6 +53,29 @@ def test_run_takes_the_winner_and_gets_its_score(swept, tmp_path, client, model)
     field = run_config(tmp_path / "out/sweeps/default/winner.yaml", client).fields[0]
     assert field.chosen["svm"]["svm"]["sigma"] == json.loads(best["parameters"])["svm.sigma"]
     assert field.accuracy == pytest.approx(best["accuracy"])
+
+
+def test_trials_share_their_members_fits_and_score_as_they_would_alone(swept, monkeypatch):
+    parameters = {
+        "extra_trees.max_features": [1, 4],
+        "svm.sigma": [0.3, 1, 3],
+        "outliers.neighbors": [3, 5],
+    }
+    fitted, submit = [], Tasks.submit
+
+    def counting(tasks, function, *arguments):
+        if arguments and arguments[0] is member_votes:
+            fitted.append(arguments[-1][0])
+        return submit(tasks, function, *arguments)
+
+    monkeypatch.setattr(Tasks, "submit", counting)
+    findings, trials, ran = swept(models="lithodask", parameters=parameters)
+    assert ran == 12
+    assert Counter(fitted) == {"extra_trees": 2 * 3, "svm": 3 * 3, "boosted_trees": 3}
+    for trial in trials.iloc[[0, 5, 11]].itertuples():
+        shutil.rmtree(findings.folder)
+        alone = {name: [value] for name, value in json.loads(trial.parameters).items()}
+        assert swept(models="lithodask", parameters=alone)[1]["accuracy"][0] == trial.accuracy
 
 
 def test_failing_trials_are_recorded_and_stop_nothing(swept):

@@ -3,7 +3,6 @@
 import json
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,20 +15,13 @@ from lithodask.config.learning import Learning
 from lithodask.digests import digest
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.search.study import Study, Table, open_study
-from lithodask.search.trials import Trial, score_trials
+from lithodask.search.trials import Trial
 from lithodask.stages.fields import Field
+from lithodask.stages.sweep.batches import Batch, BatchScorer, Row, batches_of
 from lithodask.stages.sweep.space import Point, Space, make_trial
 from lithodask.stages.train.samples import gather_table
 from lithodask.store.layout import Store
 from lithodask.store.sweeps import TrialTable
-
-_LARGEST_FAMILY = 48  # each trial holds a fold's probabilities while its family runs
-
-Row = dict[str, Any]
-
-
-def _score_fold(table: dict, study: dict, trials: list[Trial], fold: int) -> Row:
-    return score_trials(Study(Tasks(), Table(**table), **study), trials, fold)
 
 
 @dataclass
@@ -55,24 +47,19 @@ class FieldSweep:
 
     def score(self, points: list[Point]) -> list[float] | None:
         planned = [self._plan(point) for point in points]
-        families: dict[tuple, dict[str, tuple[Row, Trial]]] = defaultdict(dict)
+        waiting: dict[str, tuple[Row, Trial]] = {}
         for rows, trial in planned:
             for row in (row for row in rows if row["trial"] not in self.saved):
                 if trial is None:
                     self.count(0, 1)
                     self._save([row])
                 else:
-                    families[trial.family(), row["seed"]][row["trial"]] = row, trial
-        batches = [
-            members[first : first + _LARGEST_FAMILY]
-            for members in (list(family.values()) for family in families.values())
-            for first in range(0, len(members), _LARGEST_FAMILY)
-        ]
-        self.count(0, sum(map(len, batches)))
-        at_once = 1 + self.tasks.threads
-        list(
-            self.tasks.side_by_side(lambda at: self._run(batches[at]), range(len(batches)), at_once)
-        )
+                    waiting[row["trial"]] = row, trial
+        self.count(0, len(waiting))
+        batches = batches_of(waiting.values())
+        scorer, at_once = BatchScorer(self.tasks, batches), 1 + self.tasks.threads
+        numbers = range(len(batches))
+        list(self.tasks.side_by_side(lambda at: self._run(scorer, batches[at]), numbers, at_once))
         scores = []
         for rows, _ in planned:
             if all(row["trial"] in self.saved for row in rows):
@@ -140,34 +127,15 @@ class FieldSweep:
             }
         )
 
-    def _folds(self, trials: list[Trial], seed: int) -> list[Row]:
-        study = self._study(trials[0].settings, seed)
-        table = study.table.flat() if trials[0].model == "extra_trees" else study.table
-        parts = {"rows": study.rows, "folding": study.folding, "seed": seed}
-        return self.tasks.result(
-            [
-                self.tasks.submit(_score_fold, dict(vars(table)), parts, trials, f)
-                for f in study.folds
-            ]
-        )
-
-    def _run(self, batch: list[tuple[Row, Trial]]) -> None:
+    def _run(self, scorer: BatchScorer, batch: Batch) -> None:
         if time.monotonic() > self.deadline:
             return
-        rows = [row for row, _ in batch]
         try:
-            folds = self._folds([trial for _, trial in batch], rows[0]["seed"])
+            study = self._study(batch.trials[0].settings, batch.rows[0]["seed"])
+            results = scorer.results(study, batch)
         except (LithodaskError, KilledWorker) as failure:
-            folds = [{"error": str(failure), "seconds": 0.0}]
-        seconds = sum(fold["seconds"] for fold in folds) / len(rows)
-        error = next((fold["error"] for fold in folds if fold["error"]), None)
-        for at, row in enumerate(rows):
-            row |= {"seconds": seconds, "error": error}
-            if not error:
-                right, total = np.array([fold["tallies"][at] for fold in folds]).T
-                row["fold_accuracy"] = (right / total).tolist()
-                row |= {"accuracy": right.sum() / total.sum(), "spread": (right / total).std()}
-        self._save(rows)
+            results = [{"error": str(failure), "seconds": 0.0}] * len(batch.rows)
+        self._save([row | result for row, result in zip(batch.rows, results, strict=True)])
 
     def _save(self, rows: list[Row]) -> None:
         self.table.add(rows)

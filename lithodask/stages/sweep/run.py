@@ -9,7 +9,8 @@ from lithodask.digests import derive_seed
 from lithodask.stages.experiments import Findings, labelled_fields, publish
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.run import writing
-from lithodask.stages.sweep.field import FieldSweep, Row
+from lithodask.stages.sweep.batches import Row
+from lithodask.stages.sweep.field import FieldSweep
 from lithodask.stages.sweep.leaderboard import leaderboard, ranked, winner_config, winning_settings
 from lithodask.stages.sweep.space import Space
 from lithodask.stages.sweep.strategies import check_size, explore
