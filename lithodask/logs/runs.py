@@ -1,7 +1,7 @@
 """A table's rows become runs: one well's samples from one file, in canonical names and units."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,8 @@ class Run:
     A missing number is NaN. Intervals of labels or tops keep their file's depth unit.
     """
     depth_unit: Unit | None
+    name_is_guess: bool = False
+    """Neither the file nor the config says which well it is, so it has the file's name."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ def make_runs(
     """`fallback_name` is for a well that neither the rows nor the header name."""
     hints = _unit_hints(rows.table, layout, rules) if names_wells(layout, rules) else {}
     for named, own in by_well(rows.table):
-        identity = _identify(named, layout, rules, fallback_name)
+        stated = _identify(named, layout, rules)
+        is_guess = not stated.well and not rules.source.well_from
+        identity = replace(stated, well=stated.well or fallback_name)
         own_notes = Notes()
         try:
             if rules.kind == "inputs":
@@ -60,7 +64,7 @@ def make_runs(
             yield LeftOut(identity, error)
         else:
             notes.merge(own_notes)
-            yield Run(identity, samples, layout.depth_unit)
+            yield Run(identity, samples, layout.depth_unit, is_guess)
 
 
 def names_wells(layout: Layout, rules: Rules) -> bool:
@@ -68,14 +72,14 @@ def names_wells(layout: Layout, rules: Rules) -> bool:
     return not rules.source.well_from and any(role in layout.roles for role in IDENTITY[1:])
 
 
-def _identify(named: dict[str, str], layout: Layout, rules: Rules, fallback: str) -> Identity:
+def _identify(named: dict[str, str], layout: Layout, rules: Rules) -> Identity:
     def value(role: str) -> str:
         stated = (unless_placeholder(layout.items.get(key, "")) for key in role_names(role, rules))
         return named.get(role) or next(filter(None, stated), "")
 
     field, uwi, api = (unless_placeholder(value(role)) for role in ("field", "uwi", "api"))
     uwi, api = (number if name_key(number).strip("0") else "" for number in (uwi, api))
-    well = fallback if rules.source.well_from else value("well") or uwi or api or fallback
+    well = "" if rules.source.well_from else value("well") or uwi or api
     return Identity(rules.source.field or field, well, uwi, api)
 
 

@@ -170,3 +170,27 @@ def test_misspelt_settings_are_reported(project):
     assert "`label` names 'LIHT'" in reasons(job, left_out=False)
     assert "`columns` has the key 'dept'" in reasons(job, left_out=False)
     assert "`units` names 'DPT'" in reasons(job, left_out=False)
+
+
+@pytest.mark.parametrize(("well_from", "wells"), [("folder", ["W1", "W2"]), ("file", ["logs"])])
+def test_nameless_files_of_one_name_wait_to_be_told_apart(project, well_from, wells):
+    project.write("logs/W1/logs.csv", "depth,GR\n1,40\n2,41\n")
+    project.write("logs/copy/logs.csv", "depth,GR\n1,40\n2,41\n")
+    assert not reasons(project.ingest(), left_out=True)
+    (project.folder / "logs/copy/logs.csv").unlink()
+    project.write("logs/W2/logs.csv", "depth,GR\n7,90\n8,91\n")
+    assert "`well_from: folder`" in reasons(project.ingest(), left_out=True)
+    assert column(project.wells(), "GR") == [40, 41]
+    job = project.ingest(prune=True, inputs={"path": "logs", "well_from": well_from})
+    assert not reasons(job, left_out=True)
+    assert sorted(set(project.wells()["well"])) == wells
+    assert sorted(column(project.wells(), "GR")) == [40, 41, 90, 91]
+
+
+def test_files_that_name_their_well_or_differ_in_curves_are_spliced(project):
+    project.write("logs/gamma/B.csv", "depth,GR\n1,40\n2,41\n")
+    project.write("logs/sonic/B.csv", "depth,DT\n1,90\n2,91\n")
+    project.write("logs/upper/A.las", gamma([1, 2]))
+    project.write("logs/lower/A.las", gamma([3, 4]))
+    assert not reasons(project.ingest(), left_out=True)
+    assert project.wells().groupby("well").size().to_dict() == {"A": 4, "B": 2}

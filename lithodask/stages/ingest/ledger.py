@@ -25,6 +25,7 @@ class Piece:
     depth_unit: str
     """Empty for intervals whose table states none."""
     metres_per_unit: float
+    name_is_guess: bool = False
 
     @property
     def identity(self) -> Identity:

@@ -52,6 +52,7 @@ def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
         curves=curves_of(samples),
         depth_unit=unit.name if unit else "",
         metres_per_unit=unit.factor if unit else 1.0,
+        name_is_guess=run.name_is_guess,
     )
 
 

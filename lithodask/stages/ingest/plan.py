@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from lithodask.logs.names import listed
 from lithodask.stages.ingest.files import Files
@@ -38,7 +39,7 @@ def plan_wells(files: Files, stored: Entries) -> Plan:
             continue  # only in a dry run: one of its files has yet to be read
         for source in map(lost.__getitem__, sorted(unknown)):
             vanished[source["path"], source["entry"]].append(key[1])
-        fault = _lacks_curves(recipe, files) if recipe else None
+        fault = recipe and (_lacks_curves(recipe, files) or _may_be_several(recipe, files))
         if fault:
             plan.problems.append(fault)
         if entry and (lost or (fault and not files.job.prune)):
@@ -76,6 +77,28 @@ def _lacks_curves(recipe: Recipe, files: Files) -> Problem | None:
     logs = [source["path"] for source in recipe.sources.values() if source["kind"] == "inputs"]
     reason = f"{well_subject(recipe.key)} has no reading of any of {', '.join(needed)}"
     return Problem(listed(logs), f"{reason}; see `curves` and `aliases`")
+
+
+def _may_be_several(recipe: Recipe, files: Files) -> Problem | None:
+    """`W1/logs.csv` and `W2/logs.csv` look just like `upper/W1.csv` and `lower/W1.csv`."""
+    guessed = {run.name: run for run in recipe.pieces["inputs"] if run.name_is_guess}
+    paths = {
+        name: files.ledger[key].path
+        for key in sorted(recipe.sources.keys() & files.found.files.keys())
+        for name in recipe.sources[key]["pieces"]
+        if name in guessed
+    }
+    folders = defaultdict(set)
+    for name, path in paths.items():
+        for curve in guessed[name].curves:
+            folders[curve].add(PurePosixPath(path).parent)
+    if all(len(having) == 1 for having in folders.values()):
+        return None
+    return Problem(
+        listed(sorted(set(paths.values()))),
+        "they name no well, and have one file name and the same curves; set `well_from: folder` if"
+        " each folder is a well, or `well_from: file` if they are runs of one",
+    )
 
 
 def _keep(entry: Entry[WellRecord], files: Files, plan: Plan) -> None:
