@@ -14,7 +14,12 @@ from lithodask.logs.extents import extents
 from lithodask.writers.beds import find_beds, without_thin_beds
 from lithodask.writers.las import class_codes
 from tests.report.project import FORMULA, MARKUP, own_copy, trained
-from tests.support import quick_config, run_config, write_well, write_wells
+from tests.support import (
+    quick_config,
+    run_config,
+    write_well,
+    write_wells,
+)
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +111,17 @@ def test_the_command_writes_beds_and_names_the_wells_left_out(config, tmp_path):
     pd.testing.assert_series_equal(listed, summed)
     assert summed["A", "A4"].sum() == pytest.approx(500 * 0.1524)
     assert summed["A", "intervals"].sum() == 9.5
+
+
+def test_a_damaged_model_leaves_out_only_its_own_wells(client, tmp_path):
+    write_wells(tmp_path, fields=("A", "B"), unlabelled=0, samples=100)
+    config = quick_config(tmp_path, models=["extra_trees"])
+    run_config(config, client, ["ingest", "train", "predict"])
+    (card,) = tmp_path.glob("out/models/f-A-*/*/card.json")
+    card.write_text("{")
+    problems = lithodask.export(config, tmp_path / "las", client=client).problems
+    assert set(by_well(tmp_path / "las")) == {"B1", "B2", "B3"}
+    assert sum("card.json" in problem.reason for problem in problems) == 3
 
 
 def test_a_prediction_of_older_logs_is_not_exported(config, client, tmp_path):

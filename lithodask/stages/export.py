@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from lithodask.config.schema import Config
-from lithodask.errors import ConfigError, Failure, LithodaskError
+from lithodask.errors import ConfigError, DamagedFileError, Failure, LithodaskError
 from lithodask.learn.classes import Classes
 from lithodask.logs.units import stored_unit
 from lithodask.stages.fields import Fields
@@ -77,16 +77,26 @@ def _predicted_wells(job: Job, fields: Fields) -> Iterator[_Well]:
             yield _Well(entry.key, entry.record, found.record)
 
 
-def _class_codes(job: Job, wells: list[_Well]) -> dict[str, int]:
-    """One set for all wells: the models' classes, then labels that no model has."""
-    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
+def _by_model(job: Job, wells: list[_Well]) -> Iterator[tuple[dict, list[_Well]]]:
+    """Each model's card with its wells. Those of a model that cannot be read become problems."""
+    predicted = defaultdict(list)
     for well in wells:
-        labels[well.prediction.model_field, well.prediction.model_id].update(well.logs.labels)
+        predicted[well.prediction.model_field, well.prediction.model_id].append(well)
+    for model, own in sorted(predicted.items()):
+        try:
+            yield StoredModel(job.store.folder, *model).card(), own
+        except (DamagedFileError, FileNotFoundError) as error:
+            reason = f"not exported: {error}; use `lithodask run`"
+            job.problems += [Problem(well_subject(well.key), reason) for well in own]
+
+
+def _class_codes(by_model: list[tuple[dict, list[_Well]]]) -> dict[str, int]:
+    """One set for all wells: the models' classes, then labels that no model has."""
     answers: list[str] = []
     truths: list[str] = []
     renames: list[tuple[str, str | None]] = []
-    for model, spellings in sorted(labels.items()):
-        card = StoredModel(job.store.folder, *model).card()
+    for card, wells in by_model:
+        spellings = {label for well in wells for label in well.logs.labels}
         rename = card["settings"]["lithology"]["rename"]
         answers += card["classes"]
         truths += Classes.of(dict.fromkeys(spellings, 1), rename, {}).names
@@ -117,9 +127,11 @@ def _on_workers(
 
 
 def _las_files(job: Job, wells: list[_Well]) -> Iterator[tuple[str, bytes]]:
+    by_model = list(_by_model(job, wells))
+    wells = [well for _, own in by_model for well in own]
     curves = {curve for well in wells for curve in well.logs.readings}
     units = {curve: stored_unit(curve, job.config.catalogue) for curve in curves}
-    for key, data in _on_workers(job, _las_of, wells, units, _class_codes(job, wells)):
+    for key, data in _on_workers(job, _las_of, wells, units, _class_codes(by_model)):
         yield safe_name("\0".join(key)) + ".las", data
 
 
