@@ -1,8 +1,8 @@
 """The commands. Each imports its stage when called, so that `--help` answers at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -171,28 +171,29 @@ def status(
         display.show_status(found, files)
 
 
+def _experiment(stage: Callable[..., Any], config: Path, overrides: list[str] | None) -> None:
+    from lithodask.cli import display
+
+    with open_job(config, overrides) as job:
+        findings = stage(job)
+    display.show_findings(findings)
+    finish(findings.problems)
+
+
 @app.command()
 def compare(config: ConfigPath, overrides: Overrides = None) -> None:
     """Run the two papers' experiments on the labelled wells."""
-    from lithodask.cli import display
     from lithodask.stages.compare.run import compare
 
-    with open_job(config, overrides) as job:
-        findings = compare(job)
-    display.show_findings(findings)
-    finish(findings.problems)
+    _experiment(compare, config, overrides)
 
 
 @app.command()
 def sweep(config: ConfigPath, overrides: Overrides = None) -> None:
     """Score many settings in parallel, and write the best as a config."""
-    from lithodask.cli import display
     from lithodask.stages.sweep.run import sweep
 
-    with open_job(config, overrides) as job:
-        findings = sweep(job)
-    display.show_findings(findings)
-    finish(findings.problems)
+    _experiment(sweep, config, overrides)
 
 
 def main() -> None:

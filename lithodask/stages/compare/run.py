@@ -78,6 +78,25 @@ def _curves(tasks: Tasks, bench: _Bench, compare: Compare) -> list[dict[str, Any
     return points
 
 
+def _scores(
+    tasks: Tasks, answers: dict[Experiment, Any], benches: dict[str, _Bench], compare: Compare
+) -> dict[tuple[str, str, str], dict]:
+    """By model, way of removing outliers, and protocol."""
+    splits = defaultdict(list)
+    for experiment, answered in answers.items():
+        for protocol in experiment.protocols:
+            if protocol in compare.protocols and answered is not None:
+                splits[experiment.model, experiment.outliers, protocol].append(answered)
+    scores = {}
+    for (model, way, protocol), results in splits.items():
+        table = benches[model].table
+        skipped = benches[model].removed[way] if protocol == "paper" else None
+        scores[model, way, protocol] = tasks.call(
+            score_splits, results, table.samples, skipped, table.classes, table.wells
+        )
+    return scores
+
+
 def _compare_field(
     job: Job, field: Field, models: list[str], progress: Callable[[int, int], None]
 ) -> FieldResults:
@@ -112,23 +131,7 @@ def _compare_field(
 
     progress(0, len(experiments))
     answers = dict(tasks.side_by_side(drive, reversed(experiments), 2 * tasks.threads + 2))
-    splits: dict[tuple[str, str, str], list] = defaultdict(list)
-    for experiment in experiments:
-        for protocol in experiment.protocols:
-            if protocol in compare.protocols and answers[experiment] is not None:
-                splits[experiment.model, experiment.outliers, protocol].append(answers[experiment])
-    scores: dict[tuple[str, str, str], dict] = {}
-    for key, results in splits.items():
-        model, way, _ = key
-        table, skipped = benches[model].table, benches[model].removed[way]
-        scores[key] = tasks.call(
-            score_splits,
-            results,
-            table.samples,
-            skipped if key[2] == "paper" else None,
-            table.classes,
-            table.wells,
-        )
+    scores = _scores(tasks, {each: answers[each] for each in experiments}, benches, compare)
     curves = _curves(tasks, plain, compare) if compare.validation_curves else []
     return FieldResults(field.name, by_wells.note, scores, curves)
 
