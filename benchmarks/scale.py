@@ -26,12 +26,6 @@ from lithodask.synthetic import synthetic_well, write_las
 SAMPLES = 12_000
 FOLDERS = 20
 LABELLED_OF_FIVE = 3
-# A field's training is bounded, so twenty full searches would hide how the rest grows.
-LIGHT_SEARCH = {
-    "extra_trees": {"n_estimators": [25, 50], "max_features": [0.3]},
-    "svm": {"population": 6, "generations": 2},
-    "boosted_trees": {"rounds": 30},
-}
 FOLDERS_ON_DISK = ("wells", "predictions", "models", "report", "state")
 
 
@@ -57,8 +51,6 @@ def generate(folder: Path, wells: int, fields: int) -> Path:
     ]
     config = folder / f"{wells}-{fields}.yaml"
     settings = {"store": config.stem, "inputs": inputs, "cluster": {"workers": 2, "memory": "2GB"}}
-    if fields > 1:
-        settings["search"] = LIGHT_SEARCH
     config.write_text(yaml.safe_dump(settings))
     return config
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from distributed import Client
+from sklearn.model_selection import GridSearchCV, GroupKFold
 
-from benchmarks import ingest, stages
+from benchmarks import ingest, stages, usual_script
 from benchmarks.common import CONFIGS, config_of, data_folder, ingested, overrides, print_table
 from benchmarks.scale import generate
 from benchmarks.stages import Data, Race, timed
@@ -26,14 +27,27 @@ from lithodask.stages.run import run
 AS_THE_SCRIPT = ["features.context=false", "models=[extra_trees, svm]", "lithology.groups={}"]
 
 
-def _output(*command: object) -> dict:
+def _python(*command: object) -> str:
     done = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return done.stdout
+
+
+def _output(*command: object) -> dict:
+    return json.loads(_python(*command))
+
+
+def _options(settings: list[str], workers: int = CORES) -> list[str]:
+    return [f"--set={setting}" for setting in (*settings, f"cluster.workers={workers}")]
+
+
+def _agreement(accuracy: float, expected: float) -> str:
+    warning = ": MORE THAN A POINT LOWER" if accuracy < expected - 0.01 else ""
+    return f"accuracy {accuracy:.3f} against {expected:.3f}{warning}"
 
 
 def _command_line(config: Path, settings: list[str], workers: int = CORES) -> tuple[float, dict]:
-    options = [f"--set={setting}" for setting in (*settings, f"cluster.workers={workers}")]
+    options = _options(settings, workers)
     return timed(lambda: _output("-m", "lithodask", "run", config, "--json", *options))
 
 
@@ -51,10 +65,7 @@ def _whole_job(
     expected = np.mean([max(field.values()) for field in scores.values()])
     settings = [*settings, *AS_THE_SCRIPT]
     ours, outcome = _command_line(config, [*settings, f"store={scratch / name}-command"])
-    accuracy = np.mean([field["accuracy"] for field in outcome["fields"]])
-    agreement = f"accuracy {accuracy:.3f} against {expected:.3f}"
-    if accuracy < expected - 0.01:
-        agreement += ": MORE THAN A POINT LOWER"
+    agreement = _agreement(np.mean([field["accuracy"] for field in outcome["fields"]]), expected)
     yield Race(f"Whole job, {name}, command line", "the usual script", theirs, ours, agreement)
     with Job(
         load_config(config, [*settings, f"store={scratch / name}-api"]), given_client=client
@@ -96,6 +107,26 @@ def defaults(client: Client, scratch: Path) -> Iterator[Race]:
         yield Race(f"Default run, {name}, two workers", "one worker", one, two, "the same")
 
 
+def sweep(client: Client, scratch: Path) -> Iterator[Race]:
+    """The peer starts with the rows in memory; lithodask starts with the files."""
+    data, grid = _force2020(client, scratch), stages.GRID_72
+    forest, folds = usual_script.forest(len(data.labels)), GroupKFold(5)
+    search = GridSearchCV(forest, grid, cv=folds, n_jobs=CORES, refit=False)
+    theirs, _ = timed(lambda: search.fit(data.readings, data.labels, groups=data.wells))
+    swept = {
+        "models": "extra_trees",
+        "parameters": {f"extra_trees.{k}": v for k, v in grid.items()},
+    }
+    settings = [*overrides("force2020", scratch / "swept"), *AS_THE_SCRIPT]
+    options = _options([*settings, f"sweep={json.dumps(swept)}"])
+    ours, _ = timed(
+        lambda: _python("-m", "lithodask", "sweep", CONFIGS / "force2020.yaml", *options)
+    )
+    best = pd.read_parquet(scratch / "swept/sweeps/default/trials")["accuracy"].max()
+    agreement = _agreement(best, search.best_score_)
+    yield Race("Sweep of 72 trials, command line", "GridSearchCV", theirs, ours, agreement)
+
+
 def reading(client: Client, scratch: Path) -> Iterator[Race]:
     for found in ingest.measure(client, data_folder()).values():
         work = f"LAS to store, {found['files']} files"
@@ -118,7 +149,7 @@ def main(asked: list[str]) -> None:
         data = _force2020(client, scratch)
         races = (
             race
-            for part in (reading, *on_rows, defaults, small_job, medium_job, large_job)
+            for part in (reading, *on_rows, sweep, defaults, small_job, medium_job, large_job)
             if part.__name__ in asked or not asked
             for race in part(client, data if part in on_rows else scratch)
         )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from distributed import Client
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
@@ -54,9 +54,11 @@ class Data(NamedTuple):
     labels: Array
     wells: Array
 
+    def drawn(self, rows: int) -> Array:
+        return np.sort(usual_script.some(np.arange(len(self.labels)), rows))
+
     def thinned(self, rows: int) -> "Data":
-        kept = np.sort(usual_script.some(np.arange(len(self.labels)), rows))
-        return Data(*(part[kept] for part in self))
+        return Data(*(part[self.drawn(rows)] for part in self))
 
 
 class Race(NamedTuple):
@@ -87,7 +89,7 @@ def _on_cluster(client: Client, study: Study) -> Study:
     )
 
 
-def _grid_race(client: Client, data: Data, grid: dict, with_dask_ml: bool) -> Race:
+def _grid_race(client: Client, data: Data, grid: dict) -> Race:
     local = plain_study(*data, 3, seed=0)
     study, features, labels = (
         _on_cluster(client, local),
@@ -97,9 +99,8 @@ def _grid_race(client: Client, data: Data, grid: dict, with_dask_ml: bool) -> Ra
     forest, folds = ExtraTreesClassifier(random_state=0), PredefinedSplit(local.rows.fold)
     search = GridSearchCV(forest, grid, cv=folds, n_jobs=CORES, refit=False)
     peers = {"GridSearchCV": timed(lambda: search.fit(features, labels))[0]}
-    if with_dask_ml:
-        arguments = forest, grid, study.table.features, _sent(client, labels), local.rows.fold
-        peers["dask-ml"] = timed(lambda: search_estimator(client, *arguments))[0]
+    arguments = forest, grid, study.table.features, _sent(client, labels), local.rows.fold
+    peers["dask-ml"] = timed(lambda: search_estimator(client, *arguments))[0]
     uncapped = [each | {"max_samples": len(labels)} for each in search.cv_results_["params"]]
     levels = levels_of(study.table.classes.groups)
     ours, found = timed(lambda: search_forests(study, levels, uncapped, Removal()), 3)
@@ -111,8 +112,8 @@ def _grid_race(client: Client, data: Data, grid: dict, with_dask_ml: bool) -> Ra
 
 
 def grids(client: Client, data: Data) -> Iterator[Race]:
-    yield _grid_race(client, data.thinned(40_000), GRID_72, with_dask_ml=True)
-    yield _grid_race(client, data.thinned(40_000), GRID_300, with_dask_ml=False)
+    yield _grid_race(client, data.thinned(40_000), GRID_72)
+    yield _grid_race(client, data.thinned(40_000), GRID_300)
 
 
 def outliers(client: Client, data: Data) -> Iterator[Race]:
@@ -132,8 +133,8 @@ def outliers(client: Client, data: Data) -> Iterator[Race]:
 
         peers["scikit-learn-intelex"] = IntelFactor
     for k, (name, peer) in itertools.product((3, 20), peers.items()):
-        theirs, fitted = timed(lambda peer=peer, k=k: peer(k, n_jobs=CORES).fit(points), 3)
-        ours, found = timed(lambda k=k: scores([k])[:, 0], 3)
+        theirs, fitted = timed(lambda peer=peer, k=k: peer(k, n_jobs=CORES).fit(points), 7)
+        ours, found = timed(lambda k=k: scores([k])[:, 0], 7)
         close = np.isclose(found, -fitted.negative_outlier_factor_, rtol=1e-3).mean()
         assert close > 0.99 or name != "scikit-learn"  # the extension rounds its distances
         yield Race(
@@ -168,18 +169,30 @@ def genetic(client: Client, data: Data) -> Iterator[Race]:
     study, folds = _on_cluster(client, local), list(PredefinedSplit(local.rows.fold).split())
     search, results = Search(svm=Genetic(max_samples=len(labels))), []
 
-    def judged(model: Any) -> float:
-        return cross_val_score(model, features, labels, cv=folds).mean()
+    wells = np.array(local.table.wells, int)[local.rows.samples.well]
+    fresh = np.setdiff1d(np.arange(0, len(data.labels), 10), data.drawn(2250))
+    fresh_fold = [np.isin(data.wells[fresh], wells[test]) for _, test in folds]
+
+    def judged(model: Any) -> tuple[float, float]:
+        """On the rows that both searches scored, and on other rows of each fold's wells."""
+        scores = []
+        for (training, test), in_fold in zip(folds, fresh_fold, strict=True):
+            model.fit(features[training], labels[training])
+            others = data.readings[fresh[in_fold]], data.labels[fresh[in_fold]]
+            scores.append((model.score(features[test], labels[test]), model.score(*others)))
+        return tuple(np.mean(scores, axis=0))
 
     for seed in range(5):
         theirs, model = timed(lambda s=seed: usual_script.evolve_svm(features, labels, folds, s))
         ours, found = timed(lambda s=seed: svm.tune(replace(study, seed=s), search, Removal()))
         reached, best = judged(model), found["svm"].best()
         model.set_params(svc__C=best["C"], svc__gamma=1 / (2 * best["sigma"] ** 2))
-        results.append((theirs, ours, reached, judged(model)))
-    theirs, ours, their_accuracy, accuracy = np.median(results, axis=0)
-    assert accuracy > their_accuracy - 0.005
-    agreement = f"accuracy {accuracy:.4f} against {their_accuracy:.4f}"
+        results.append(((theirs, *reached), (ours, *judged(model))))
+    (theirs, *expected), (ours, *accuracy) = np.median(results, axis=0)
+    assert (np.subtract(accuracy, expected) > -0.005).all()
+    agreement = "; on other rows ".join(
+        f"{own:.4f} against {peer:.4f}" for own, peer in zip(accuracy, expected, strict=True)
+    )
     yield Race("Genetic search, median of 5 seeds", "eaSimple", theirs, ours, agreement)
 
 
