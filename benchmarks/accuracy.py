@@ -180,7 +180,7 @@ def genetic(client: Client, scratch: Path) -> None:
         study = open_study(tasks, table, field.settings)
         genes = np.linspace(0, 2**svm.BITS - 1, 16).round()
         grid = [svm.setting_of(genome, search.svm) for genome in itertools.product(genes, repeat=2)]
-        tallies = tasks.result(Race.of(study, Removal(), search.svm.max_samples).run(grid))
+        tallies = Race.of(study, Removal(), search.svm.max_samples).score(grid)
         found = [svm.tune(replace(study, seed=seed), search, Removal())["svm"] for seed in range(5)]
         best = [float(trials.accuracy().max()) for trials in found]
         scored = int(np.median([len(trials.history["tried"]) for trials in found]))

@@ -16,7 +16,7 @@ from lithodask.learn.traversal import LEAF, Walk, add_values, link, padded
 NESTED = ("n_estimators", "max_depth", "min_samples_split")
 """A forest grown with the loosest of these contains one for every tighter setting."""
 
-_TREES_AT_ONCE = 10
+_TREES_CUT_AT_ONCE = 10
 
 
 def _grown(
@@ -82,8 +82,8 @@ def shared_forest_votes(
     sums = {limit: padded(np.zeros((len(queries), classes))) for limit in set(limits)}
     grown = _grown(features, rows, labels, classes, loosest, seed, range(sizes[-1]))
     for done, size in itertools.pairwise([0, *sizes]):
-        for first in range(done, size, _TREES_AT_ONCE):
-            batch = list(itertools.islice(grown, min(_TREES_AT_ONCE, size - first)))
+        for first in range(done, size, _TREES_CUT_AT_ONCE):
+            batch = list(itertools.islice(grown, min(_TREES_CUT_AT_ONCE, size - first)))
             _add_cut_trees(batch, laid_out, sums)
         for number, candidate in enumerate(candidates):
             if candidate["n_estimators"] == size:

@@ -7,7 +7,7 @@ from numba import njit, uint64
 
 from lithodask.learn.arrays import Array
 
-LEAF = 64
+LEAF_POINTS = 64
 """A search takes a node with no more points than this as a whole."""
 
 _SMALLEST = 16  # further cuts serve only to put near queries side by side
@@ -86,6 +86,8 @@ def _boxes(points: Array, spans: Array, lefts: Array) -> Array:
 
 def build(points: Array) -> tuple[Array, Array, KdTree]:
     """The order in which the tree holds the points, the points in that order, and the tree."""
+    if not points.size:
+        raise ValueError("a tree needs at least one point and one axis")
     order, *nodes = _part(points)
     spans, lefts, axes, cuts = map(np.copy, nodes)  # each had room for the worst case
     ordered = points.take(order, axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit, uint64
 
 from lithodask.learn.arrays import Array
-from lithodask.learn.kd_tree import LEAF, KdTree, build, descended
+from lithodask.learn.kd_tree import LEAF_POINTS, KdTree, build, descended
 from lithodask.learn.lanes import (
     WIDTH,
     any_at_most,
@@ -62,7 +62,10 @@ def _search(
     distances = np.empty((len(queries), count), np.float32)
     nearest = np.empty((len(queries), count), np.uint32)
     group, best = np.empty((axes, WIDTH), np.float32), np.empty((count, WIDTH), np.int64)
-    close, owners = np.empty((LEAF + 4, WIDTH), np.float32), np.empty(LEAF + 4, np.uint32)
+    close, owners = (
+        np.empty((LEAF_POINTS + 4, WIDTH), np.float32),
+        np.empty(LEAF_POINTS + 4, np.uint32),
+    )
     stack = np.empty(len(spans) + WIDTH + 2, np.uint32)
     gaps = np.empty((len(stack), WIDTH), np.float32)  # squared, from each query to the node's box
     visited = np.full(len(spans), -1)
@@ -87,7 +90,7 @@ def _search(
             if not any_at_most(load(gaps, waiting), worst) or visited[node] == first:
                 continue
             start, end = spans[node, 0], spans[node, 1]
-            if end - start > LEAF:
+            if end - start > LEAF_POINTS:
                 left = uint64(lefts[node])
                 right, to_left, to_right = left + uint64(1), zeros, zeros
                 for axis in range(axes):
@@ -134,6 +137,6 @@ class NeighbourIndex:
         if not 0 < count <= len(self.points):
             raise ValueError(f"cannot find {count} neighbours among {len(self.points)} points")
         queries = np.ascontiguousarray(queries, np.float32)
-        homes = descended(self._tree, queries, np.zeros(len(queries), np.uint32), LEAF)
+        homes = descended(self._tree, queries, np.zeros(len(queries), np.uint32), LEAF_POINTS)
         order = np.argsort(self._tree.spans[descended(self._tree, queries, homes, 0), 0])
         return _search(self._padded, self._tree, queries, homes, order, count)

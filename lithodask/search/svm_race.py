@@ -1,30 +1,22 @@
 """Scoring an SVM's settings fold by fold, and giving up on those that cannot catch the leader."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from lithodask.cluster.tasks import Pending, Tasks
 from lithodask.learn.arrays import Array, Sized
-from lithodask.learn.sampling import draw_rows
 from lithodask.learn.svm import Setting, SvmRows, fit_svms
 from lithodask.search.rows import Removal, Rows, Split
 from lithodask.search.scoring import tally
 from lithodask.search.study import Study
+from lithodask.search.svm_rows import svm_rows
 
 FIRST_FOLDS = 2
 """Every setting is scored on these."""
 
 _TOLERANCE = 0.1  # libsvm's; it halves the time, and leaves accuracy as it is
 _CATCHING_UP = 0.25  # a standard error of a gap, if one answer in sixteen differs
-
-
-def svm_rows(
-    features: Array, rows: Rows, classes: int, split: Split, cap: int, seed: int
-) -> SvmRows:
-    training = rows.training(split)
-    training = training[draw_rows(rows.samples.label[training], cap, seed, rows.svm_rare_share)]
-    return SvmRows.of(features[training], rows.samples.label[training], classes)
 
 
 @dataclass(frozen=True)
@@ -46,27 +38,28 @@ def _fold(features: Array, rows: Rows, classes: int, split: Split, cap: int, see
 def is_hopeless(gaps: Array, weights_to_come: Array) -> Array:
     """From settings by folds: the weight of right answers, less the leader's.
 
-    A setting's worst fold is left out. If one fold could drop it, that fold would have chosen the
-    settings that later answer it, and the reported accuracy would be flattered.
+    A setting's worst fold is left out. If one fold alone could drop it, that fold would choose the
+    settings that later answer it, and flatter the reported accuracy by points.
     """
     margin = _CATCHING_UP * np.linalg.norm(weights_to_come)
     return gaps.sum(axis=1) - gaps.min(axis=1) < -margin
 
 
-def _score(
-    folds: list[_Fold], settings: list[Setting], known: Array, leader: Array | None
-) -> Array:
+def _score(fold: _Fold, settings: list[Setting]) -> Array:
+    svms = fit_svms(fold.training, settings, _TOLERANCE)
+    answers = (svm.vote(fold.queries).answer for svm in svms)
+    return np.reshape([tally(answer, fold.truth, fold.weights) for answer in answers], (-1, 2))
+
+
+def _race(folds: list[_Fold], settings: list[Setting], known: Array, leader: Array) -> Array:
     tallies, running = known.copy(), np.arange(len(settings))
     for number, fold in enumerate(folds):
-        if number >= FIRST_FOLDS and leader is not None:
+        if number >= FIRST_FOLDS:
             gaps = tallies[running, :number, 0] - leader[:number, 0]
-            running = running[
-                ~is_hopeless(gaps, np.concatenate([f.weights for f in folds[number:]]))
-            ]
+            to_come = np.concatenate([later.weights for later in folds[number:]])
+            running = running[~is_hopeless(gaps, to_come)]
         lacking = running[np.isnan(tallies[running, number, 0])]
-        svms = fit_svms(fold.training, [settings[at] for at in lacking], _TOLERANCE)
-        for at, svm in zip(lacking, svms, strict=True):
-            tallies[at, number] = tally(svm.vote(fold.queries).answer, fold.truth, fold.weights)
+        tallies[lacking, number] = _score(fold, [settings[at] for at in lacking])
     return tallies
 
 
@@ -79,35 +72,40 @@ class Race:
 
     @classmethod
     def of(cls, study: Study, removal: Removal, cap: int) -> "Race":
-        tasks = study.tasks.urgent()
-        shared = study.table.features, study.rows, study.class_count
+        tasks, shared = study.tasks.urgent(), (study.table.features, study.rows, study.class_count)
         splits = [Split(fold, removal, searching=True) for fold in study.folds]
-        return cls(
-            tasks,
-            [tasks.submit(_fold, *shared, s, cap, study.seed_for("svm", s.fold)) for s in splits],
-        )
+        seeds = [study.seed_for("svm", fold) for fold in study.folds]
+        folds = zip(splits, seeds, strict=True)
+        return cls(tasks, [tasks.submit(_fold, *shared, split, cap, seed) for split, seed in folds])
 
-    def run(
-        self, settings: list[Setting], leader: Array | None = None, known: Array | None = None
-    ) -> Pending:
-        """With no `leader`, nothing is dropped. `known` has the results on some first folds."""
-        tallies = np.full((len(settings), len(self.folds), 2), np.nan)
-        if known is not None:
-            tallies[:, : known.shape[1]] = known
-        size = -(-len(settings) // (2 * self.tasks.threads))
-        batches = [slice(first, first + size) for first in range(0, len(settings), size)]
+    def _batches(self, settings: list[Setting], tasks_each: int) -> list[slice]:
+        size = -(-len(settings) * tasks_each // (2 * self.tasks.threads))
+        return [slice(first, first + size) for first in range(0, len(settings), size)]
+
+    def score(self, settings: list[Setting], folds: slice = slice(None)) -> Array:
+        """Drops none, and so can take the folds side by side."""
+        batches = self._batches(settings, len(self.folds[folds]))
         parts = [
-            self.tasks.submit(_score, self.folds, settings[b], tallies[b], leader) for b in batches
+            [self.tasks.submit(_score, f, settings[b]) for b in batches] for f in self.folds[folds]
+        ]
+        return np.stack([np.concatenate(fold) for fold in self.tasks.result(parts)], axis=1)
+
+    def run(self, settings: list[Setting], leader: Array, known: Array | None = None) -> Pending:
+        known = self._unknown(settings) if known is None else known
+        batches = self._batches(settings, 1)
+        parts = [
+            self.tasks.submit(_race, self.folds, settings[b], known[b], leader) for b in batches
         ]
         return self.tasks.submit(np.concatenate, parts)
 
     def start(self, settings: list[Setting]) -> Pending:
         """With no leader yet, the best on the first folds becomes one."""
-        known = self.tasks.result(replace(self, folds=self.folds[:FIRST_FOLDS]).run(settings))
-        best = int(known[..., 0].sum(axis=1).argmax())
-        (leader,) = self.tasks.result(self.run([settings[best]], known=known[[best]]))
-        known = np.pad(
-            known, [(0, 0), (0, len(leader) - known.shape[1]), (0, 0)], constant_values=np.nan
-        )
-        known[best] = leader
-        return self.run(settings, leader, known)
+        known, first, rest = self._unknown(settings), slice(FIRST_FOLDS), slice(FIRST_FOLDS, None)
+        known[:, first] = self.score(settings, first)
+        best = known[:, first, 0].sum(axis=1).argmax()
+        if self.folds[rest]:
+            known[best, rest] = self.score([settings[best]], rest)[0]
+        return self.run(settings, known[best], known)
+
+    def _unknown(self, settings: list[Setting]) -> Array:
+        return np.full((len(settings), len(self.folds), 2), np.nan)

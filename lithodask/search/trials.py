@@ -22,7 +22,7 @@ from lithodask.search.outliers import removal_of
 from lithodask.search.rows import Split
 from lithodask.search.scoring import tally
 from lithodask.search.study import Study
-from lithodask.search.svm_race import svm_rows
+from lithodask.search.svm_rows import svm_rows
 
 _FREE = {"extra_trees": NESTED, "svm": ("C",)}
 
@@ -43,23 +43,24 @@ class Trial:
     def svm(self) -> tuple[float, float]:
         return self.settings.search.svm.sigma[0], self.settings.search.svm.C[0]
 
-    @property
-    def members(self) -> list[str]:
-        return members_of(self.model, self.settings) or [self.model]
+    @cached_property
+    def data(self) -> str:
+        """Equal for trials whose models see the same features and rows."""
+        shared = self.settings.model_dump(
+            exclude={"models": True, "search": True, "features": {"mix", "smoothing", "balance"}}
+        )
+        if not shared["outliers"]["contamination"][0]:
+            del shared["outliers"]["neighbors"]
+        return digest(shared)
 
     @cached_property
     def fits(self) -> dict[str, "Fit"]:
         """What decides each member's votes."""
-        shared = self.settings.model_dump(
-            exclude={"models": True, "features": {"mix", "smoothing", "balance"}}
-        )
-        if not shared["outliers"]["contamination"][0]:
-            del shared["outliers"]["neighbors"]
-        search, fits = shared.pop("search"), {}
-        for name in self.members:
+        search, fits = self.settings.search.model_dump(), {}
+        for name in members_of(self.model, self.settings) or [self.model]:
             own = dict(search[name]) if name in KINDS else {**search, "library": self.library}
             free = [own.pop(setting) for setting in _FREE.get(name, ())]
-            fits[name] = Fit(digest(name, shared, own), digest(free))
+            fits[name] = Fit(digest(name, self.data, own), digest(free))
         return fits
 
 
@@ -102,19 +103,18 @@ def _library_votes(study: Study, trial: Trial, split: Split, queries: Array) -> 
 
 
 def member_votes(study: Study, name: str, trials: Sequence[Trial], fold: int) -> dict[str, Votes]:
-    """One family's votes on one fold, for each variant among the trials."""
-    variants = {trial.fits[name].variant: trial for trial in trials}
+    """One family's votes on one fold, for the variant of each trial."""
     first, outliers = trials[0], trials[0].settings.outliers
     candidate = {"neighbors": outliers.neighbors[0], "contamination": outliers.contamination[0]}
     split = Split(fold, removal_of(study, candidate))
     queries = study.table.features[study.rows.held_out(fold)]
     if sharing := {"extra_trees": _forest_votes, "svm": _svm_votes}.get(name):
-        votes = sharing(study, list(variants.values()), split, queries)
+        votes = sharing(study, trials, split, queries)
     elif name in KINDS:
         votes = [KINDS[name].fit(study, first.settings.search, {}, split).vote(queries)]
     else:
         votes = [_library_votes(study, first, split, queries)]
-    return dict(zip(variants, votes, strict=True))
+    return {trial.fits[name].variant: own for trial, own in zip(trials, votes, strict=True)}
 
 
 def blend_tallies(

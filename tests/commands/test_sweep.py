@@ -1,16 +1,20 @@
 import json
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pandas as pd
 import pytest
 
 from lithodask.cluster.tasks import Tasks
+from lithodask.config.learning import Learning
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
+from lithodask.search.grid import combinations
 from lithodask.search.trials import member_votes
 from lithodask.stages.job import Job
+from lithodask.stages.sweep.batches import batches_of
 from lithodask.stages.sweep.run import sweep
+from lithodask.stages.sweep.space import make_trial
 from tests.support import quick_config, run_config, write_wells
 
 
@@ -76,6 +80,26 @@ def test_trials_share_their_members_fits_and_score_as_they_would_alone(swept, mo
         shutil.rmtree(findings.folder)
         alone = {name: [value] for name, value in json.loads(trial.parameters).items()}
         assert swept(models="lithodask", parameters=alone)[1]["accuracy"][0] == trial.accuracy
+
+
+def test_each_fit_is_made_once_and_few_are_held_at_a_time():
+    grid = {
+        "svm.sigma": [1, 2, 3, 4],
+        "svm.C": [1, 2, 3, 4, 5],
+        "extra_trees.max_depth": [2, 3, 4, 5, 6],
+        "features.smoothing": [0, 1, 2],
+        "outliers.contamination": [0, 0.1],
+    }
+    trials = [make_trial("lithodask", point, Learning()) for point in combinations(grid)]
+    batches = list(batches_of(({"seed": seed}, trial) for trial in trials for seed in range(3)))
+    assert sum(len(batch.rows) for batch in batches) == 3 * 600
+    uses = defaultdict(list)
+    for number, batch in enumerate(batches):
+        for share in batch.shares:
+            uses[share].append(number)
+    assert len(uses) == 3 * 2 * (4 + 1 + 1)
+    held = [sum(own[0] <= now <= own[-1] for own in uses.values()) for now in range(len(batches))]
+    assert max(held) == 3
 
 
 def test_failing_trials_are_recorded_and_stop_nothing(swept):

@@ -28,3 +28,8 @@ def test_points_that_part_badly_are_still_searched_exactly(line):
     points = np.column_stack([line, line]).astype(np.float32)
     expected = KDTree(points).query(points, 70)[0]
     np.testing.assert_allclose(NeighbourIndex(points).query(points, 70)[0], expected, 1e-5, 1e-15)
+
+
+def test_no_points_are_refused_before_the_unchecked_build():
+    with pytest.raises(ValueError, match="at least one point"):
+        NeighbourIndex(np.zeros((0, 3)))

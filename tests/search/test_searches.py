@@ -114,7 +114,7 @@ def test_the_raced_svm_search_ends_near_an_exhaustive_grid(study):
     search = Search(svm=Genetic(max_samples=1500))
     trials = svm.tune(study, search, Removal())["svm"]
     grid = [svm.setting_of((x, y), search.svm) for x in range(0, 64, 12) for y in range(0, 64, 12)]
-    exhaustive = Trials([], Race.of(study, Removal(), 1500).run(grid))
+    exhaustive = Trials([], Race.of(study, Removal(), 1500).score(grid))
     assert any(point["screened_out"] for point in trials.history["tried"])
     assert trials.accuracy().max() > exhaustive.accuracy().max() - 0.01
 
@@ -122,7 +122,7 @@ def test_the_raced_svm_search_ends_near_an_exhaustive_grid(study):
 def test_a_race_gives_the_full_scores_up_to_where_it_drops_a_setting(study, client):
     settings = [(sigma, penalty) for sigma in (0.03, 0.5, 30.0) for penalty in (0.1, 30.0)]
     race = Race.of(replace(study, tasks=Tasks(client)), Removal(), 500)
-    full = np.concatenate(race.tasks.result([race.run([setting]) for setting in settings]))
+    full = race.score(settings)
     raced = race.tasks.result(race.start(settings))
     scored = ~np.isnan(raced)
     assert not scored.all()

@@ -15,7 +15,8 @@ from lithodask.search.genetic import Fitness, Genome, evolve
 from lithodask.search.rows import Removal, Split
 from lithodask.search.scoring import Trials
 from lithodask.search.study import Study
-from lithodask.search.svm_race import Race, svm_rows
+from lithodask.search.svm_race import Race
+from lithodask.search.svm_rows import svm_rows
 
 BITS = 6
 _LEAST_GAIN = 0.002  # less is noise, and chasing it leads to a large C, which is slow to fit

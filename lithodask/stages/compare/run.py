@@ -87,7 +87,7 @@ def _scores(
         for protocol in experiment.protocols:
             if protocol in compare.protocols and answered is not None:
                 splits[experiment.model, experiment.outliers, protocol].append(answered)
-    scores = {}
+    scores: dict[tuple[str, str, str], dict] = {}
     for (model, way, protocol), results in splits.items():
         table = benches[model].table
         skipped = benches[model].removed[way] if protocol == "paper" else None

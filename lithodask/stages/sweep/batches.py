@@ -3,62 +3,72 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lithodask.cluster.tasks import Pending, Tasks
-from lithodask.digests import digest
 from lithodask.errors import explain
 from lithodask.learn.arrays import Sized
 from lithodask.search.study import Study, Table
-from lithodask.search.trials import Trial, blend_tallies, member_votes
+from lithodask.search.trials import Fit, Trial, blend_tallies, member_votes
 
-_LARGEST_BATCH = 48  # each trial holds a fold's probabilities while its batch runs
+_MOST_VARIANTS = 48  # each holds a fold's probabilities
+_LARGEST_BATCH = 48  # so that results are saved as they come
 
 Row = dict[str, Any]
 
 
+@dataclass(frozen=True, eq=False)
+class _Share:
+    """Variants of one member that are fitted together, with a trial for each."""
+
+    member: str
+    trials: list[Trial]
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Trials with one seed, whose members are each of one family."""
+    """Trials of one model and seed, and the share that serves each of their members."""
 
     rows: Sequence[Row]
     trials: Sequence[Trial]
-
-    @cached_property
-    def needs(self) -> dict[str, str]:
-        """For each member, a name for the votes that it must give."""
-        return {
-            name: digest(self.rows[0]["seed"], sorted({trial.fits[name] for trial in self.trials}))
-            for name in self.trials[0].members
-        }
+    shares: tuple[_Share, ...]
 
 
-def batches_of(waiting: Iterable[tuple[Row, Trial]]) -> list[Batch]:
-    families = defaultdict(list)
+def batches_of(waiting: Iterable[tuple[Row, Trial]]) -> Iterator[Batch]:
+    """Votes stay in memory until their last batch, so batches that share them come together."""
+    alike = defaultdict(list)
     for row, trial in waiting:
-        members = tuple(fit.family for fit in trial.fits.values())
-        families[trial.model, row["seed"], members].append((row, trial))
-    batches = [
-        Batch(*zip(*family[first : first + _LARGEST_BATCH], strict=True))
-        for family in families.values()
-        for first in range(0, len(family), _LARGEST_BATCH)
-    ]
-    # Votes stay in memory until their last batch, so those of the most varied member go soonest.
-    variety = Counter(
-        name for name, _ in {(n, f) for b in batches for t in b.trials for n, f in t.fits.items()}
-    )
-    places: dict[str, int] = {}
-    return sorted(
-        batches,
-        key=lambda b: places.setdefault(
-            b.needs[max(b.needs, key=variety.__getitem__)], len(places)
-        ),
-    )
+        alike[row["seed"], trial.data].append((row, trial))
+    for group in alike.values():
+        share_of = _shares([trial for _, trial in group])
+        variety = Counter(share.member for share in share_of.values())
+        by_most_varied: dict[_Share, dict] = defaultdict(lambda: defaultdict(list))
+        for row, trial in group:
+            shares = tuple(share_of[fit] for fit in trial.fits.values())
+            largest = max(shares, key=lambda share: variety[share.member])
+            by_most_varied[largest][trial.model, shares].append((row, trial))
+        for by_shares in by_most_varied.values():
+            for (_, shares), members in by_shares.items():
+                for first in range(0, len(members), _LARGEST_BATCH):
+                    rows, trials = zip(*members[first : first + _LARGEST_BATCH], strict=True)
+                    yield Batch(rows, trials, shares)
+
+
+def _shares(trials: list[Trial]) -> dict[Fit, _Share]:
+    share_of: dict[Fit, _Share] = {}
+    filling: dict[str, _Share] = {}
+    for trial in trials:
+        for member, fit in trial.fits.items():
+            if fit not in share_of:
+                if fit.family not in filling or len(filling[fit.family].trials) == _MOST_VARIANTS:
+                    filling[fit.family] = _Share(member, [])
+                share_of[fit] = filling[fit.family]
+                share_of[fit].trials.append(trial)
+    return share_of
 
 
 @dataclass(frozen=True)
@@ -88,9 +98,9 @@ def _attempt(
 class BatchScorer:
     def __init__(self, tasks: Tasks, batches: Sequence[Batch]) -> None:
         self._tasks, self._lock = tasks, threading.Lock()
-        self._users = Counter(need for batch in batches for need in batch.needs.values())
+        self._users = Counter(share for b in batches for share in b.shares for _ in b.rows)
         self._to_come = self._users.copy()
-        self._votes: dict[str, list[Pending]] = {}
+        self._votes: dict[_Share, list[Pending]] = {}
 
     def _start(self, study: Study, batch: Batch) -> list[Pending]:
         table = study.table.flat() if batch.trials[0].model == "extra_trees" else study.table
@@ -100,17 +110,19 @@ class BatchScorer:
         )
         members = []
         with self._lock:
-            for name, need in batch.needs.items():
+            for share in batch.shares:
                 members.append(
-                    self._votes.pop(need, [])
+                    self._votes.pop(share, [])
                     or [
-                        self._tasks.submit(_attempt, member_votes, *parts, (name, batch.trials, f))
+                        self._tasks.submit(
+                            _attempt, member_votes, *parts, (share.member, share.trials, f)
+                        )
                         for f in study.folds
                     ]
                 )
-                self._to_come[need] -= 1
-                if self._to_come[need]:
-                    self._votes[need] = members[-1]
+                self._to_come[share] -= len(batch.rows)
+                if self._to_come[share]:
+                    self._votes[share] = members[-1]
         blending = self._tasks.urgent()
         return [
             blending.submit(_attempt, blend_tallies, *parts, (batch.trials, fold), *votes)
@@ -120,10 +132,10 @@ class BatchScorer:
     def results(self, study: Study, batch: Batch) -> list[Row]:
         """The columns that each of the batch's rows gains."""
         folds = self._tasks.result(self._start(study, batch))
-        sharers = [*(self._users[need] for need in batch.needs.values()), 1]
+        sharers = [*(self._users[share] for share in batch.shares), len(batch.rows)]
         seconds = float(np.sum([fold.seconds for fold in folds] / np.array(sharers)))
         error = next((fold.error for fold in folds if fold.error), None)
-        common = {"seconds": seconds / len(batch.rows), "error": error}
+        common = {"seconds": seconds, "error": error}
         if error:
             return [common] * len(batch.rows)
         return [

@@ -56,7 +56,7 @@ class FieldSweep:
                 else:
                     waiting[row["trial"]] = row, trial
         self.count(0, len(waiting))
-        batches = batches_of(waiting.values())
+        batches = list(batches_of(waiting.values()))
         scorer, at_once = BatchScorer(self.tasks, batches), 1 + self.tasks.threads
         numbers = range(len(batches))
         list(self.tasks.side_by_side(lambda at: self._run(scorer, batches[at]), numbers, at_once))
