@@ -11,7 +11,7 @@ from lithodask.logs.table import RawTable
 from lithodask.readers.blocks import SPACES, Block, split_block, split_line
 from lithodask.readers.header import HEAD_ROWS, find_header, read_header
 
-_SEPARATORS = ["\t", ";", "|", ",", SPACES]
+SEPARATORS = ["\t", ";", "|", ",", SPACES]
 HEAD_BYTES = 1 << 20
 
 
@@ -26,14 +26,14 @@ class Dialect:
     header_lines: int
 
 
-def sniff_separator(header_line: str) -> str:
+def _sniff_separator(header_line: str) -> str:
     """From the header alone, which has no decimal commas to mislead."""
     sniffer = csv.Sniffer()
-    sniffer.preferred = _SEPARATORS
+    sniffer.preferred = SEPARATORS
     # The sniffer takes the space before a quoted name for the separator.
     unquoted = re.sub(r'"[^"]*"', "x", header_line[:10_000]).strip(" ")
     try:
-        return sniffer.sniff(unquoted, "".join(_SEPARATORS)).delimiter
+        return sniffer.sniff(unquoted, "".join(SEPARATORS)).delimiter
     except csv.Error:
         return ","
 
@@ -64,7 +64,7 @@ def sniff(text: bytes, rules: Rules) -> Dialect:
     # Rows of numbers cannot be the header, and a wide table has very many cells.
     worded = [_loose_cells(line) if re.search(r"[^\W\d_]{2}", line) else [] for line in lines]
     at = find_header(worded if any(worded) else [_loose_cells(lines[0])], rules)
-    separator = sniff_separator(lines[at])
+    separator = _sniff_separator(lines[at])
     rows = [
         split_line(line.lstrip("# ") if separator == SPACES else line, separator) for line in lines
     ]

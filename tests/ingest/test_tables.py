@@ -11,7 +11,6 @@ from lithodask.errors import InputError
 from lithodask.logs.cells import numbers, to_number
 from lithodask.readers import workbook as workbooks
 from lithodask.readers.frames import well_from_frame
-from lithodask.readers.grids import read_grid
 from tests.ingest.samples import CLEAN, NAN, assert_columns, only_run, read, refusal, workbook
 
 CSV = "DEPTH,GR,RHOB\n1200.0,40.5,2.25\n1200.5,55.5,2.35\n1201.0,90.5,2.45\n"
@@ -185,23 +184,3 @@ def test_a_frame_is_read_as_a_file_is():
     assert well.sample_of_row.tolist() == [1, 0, 0, -1]
     with pytest.raises(InputError, match="one well, and it holds A, B"):
         well_from_frame(pd.DataFrame({"well": ["A", "B"], "depth": 1, "GR": 40}), ["GR"])
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        b",Sandy shale,30000\nSandy shale,0,1.5\n30000,2,0\n",
-        b"Costs, mine\r\n\r\n;Sandy shale;30000;\r\nSandy shale;0;1,5;\r\n30000;2;0;\r\nDraft\r\n",
-        workbook(
-            costs=[["Costs"], [None, "Sandy shale", 30000], ["Sandy shale", 0, 1.5], [30000, 2, 0]]
-        ),
-    ],
-    ids=["csv", "european", "workbook"],
-)
-def test_a_grid(content):
-    header, rows = read_grid(content)
-    assert header == ["", "Sandy shale", "30000"]
-    assert [[row[0], *map(to_number, row[1:])] for row in rows] == [
-        ["Sandy shale", 0, 1.5],
-        ["30000", 2, 0],
-    ]

@@ -1,42 +1,34 @@
 """The penalty table: what each wrong answer costs."""
 
+import functools
+
 import numpy as np
-import pyarrow as pa
 
 from lithodask.errors import InputError, LithodaskError
 from lithodask.learn.arrays import Array
-from lithodask.learn.classes import UNLABELLED, Classes
+from lithodask.learn.classes import UNLABELLED, Classes, label_key
 
 
 def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
-    """True classes by answers. The first column names the true class and the header the answer."""
+    """True classes by answers. A column names the true class, and the header the answer."""
     if table is None:
         return None
-    from lithodask.logs.cells import texts, to_number
-    from lithodask.readers.grids import read_grid
+    from lithodask.readers.matrix import read_matrix
+
+    @functools.cache
+    def number(label: str) -> int:
+        return classes.numbers([label])[0]
 
     try:
-        header, rows = read_grid(table)
+        given = read_matrix(table, label_key, lambda label: number(label) != UNLABELLED)
     except InputError as error:
         raise LithodaskError(f"lithology.penalty: {error}") from error
-    answers, truths = (
-        classes.numbers(
-            texts(pa.array(names, pa.string()), as_labels=True).fill_null("").to_pylist()
-        )
-        for names in (header[1:], [row[0] for row in rows])
-    )
     # Labels that were merged into one class cost their mean.
     totals, cells = np.zeros((2, len(classes.names), len(classes.names)))
-    for truth, row in zip(truths, rows, strict=True):
-        for answer, name, cell in zip(answers, header[1:], row[1:], strict=True):
-            if UNLABELLED in (truth, answer):
-                continue
-            if not np.isfinite(cost := to_number(cell)):
-                raise LithodaskError(
-                    f"lithology.penalty: '{cell}' in row {row[0]}, column {name} is not a number"
-                )
-            totals[truth, answer] += cost
-            cells[truth, answer] += 1
+    for (truth, answer), cost in given.items():
+        place = number(truth), number(answer)
+        totals[place] += cost
+        cells[place] += 1
     if lacking := [
         n for n, count in zip(classes.names, cells.diagonal(), strict=True) if not count
     ]:
