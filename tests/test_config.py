@@ -34,6 +34,17 @@ def test_a_fields_settings_overlay_the_general_ones(loaded):
     assert config.stored_curves[-2:] == ["CALI", "SP"]
 
 
+def test_curves_need_no_brackets(loaded):
+    assert loaded("curves: GR, RHOB,DT").curves == ["GR", "RHOB", "DT"]
+
+
+def test_a_sweeps_settings_may_be_nested_or_set(loaded):
+    text = "sweep: {parameters: {svm.C: 1, search: {svm: {sigma: {low: 1, high: 2}}}}}"
+    parameters = loaded(text, "sweep.parameters.svm.C=[3, 4]").sweep.parameters
+    assert parameters["svm.C"] == ["3", "4"]
+    assert parameters["search.svm.sigma"].high == 2
+
+
 def test_null_turns_a_setting_off(loaded):
     config = loaded(
         "features: {coordinates: [x, y]}\nfields: {B: {features: {coordinates: null}}}",
@@ -68,6 +79,9 @@ def test_set_overrides_any_setting(loaded):
         ("lithology: {groups: {a: [x], b: [X]}}", "in both"),
         ("fields: {a: {model_from: b}, b: {model_from: a}}", "no model of its own"),
         ("curves: [GR", "line 3"),
+        ("outliers:\n  flag_above:3\n  neighbors: 3", "one after each colon"),
+        (r'lithology: {penalty: "C:\Users\costs.csv"}', "single quotes"),
+        ("sweep: {name: a/b}", "lower-case letters"),
     ],
 )
 def test_a_mistake_is_named(loaded, text, message):

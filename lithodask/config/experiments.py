@@ -1,8 +1,9 @@
 """Settings of `lithodask compare` and `lithodask sweep`."""
 
+import re
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lithodask.config.base import Many, Section
 
@@ -63,12 +64,33 @@ def _values_or_range(given: Any) -> Range | list[Any]:
     return given if isinstance(given, list) else [given]
 
 
+_Choices = Annotated[Any, BeforeValidator(_values_or_range)]
+
+
+def _dotted(given: Any) -> Any:
+    """`svm: {C: 1}`, which is also what `--set` makes, means `svm.C: 1`."""
+    if not isinstance(given, dict):
+        return given
+    flat: dict[str, Any] = {}
+    for name, value in given.items():
+        is_section = isinstance(value, dict) and ("." not in str(name).removeprefix("search."))
+        inner = {f"{name}.{key}": own for key, own in value.items()} if is_section else {}
+        flat |= _dotted(inner) or {name: value}
+    return flat
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
+        raise ValueError("must be up to 64 lower-case letters, digits, - and _")
+    return name
+
+
 class Sweep(Section):
-    name: str = Field(
-        "default", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$", description="Its folder under sweeps/."
+    name: Annotated[str, AfterValidator(_check_name)] = Field(
+        "default", description="Its folder under sweeps/."
     )
     models: Many[Contender] = Field(["coarse_to_fine"], min_length=1, description="What to try.")
-    parameters: dict[str, Annotated[Any, BeforeValidator(_values_or_range)]] = Field(
+    parameters: Annotated[dict[str, _Choices], BeforeValidator(_dotted)] = Field(
         {}, description="For each setting, a list of values or {low, high, log, steps}."
     )
     fields: Many[str] = Field([], description="The fields to use; all with labels if empty.")

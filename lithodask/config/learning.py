@@ -176,6 +176,11 @@ class Learning(Section):
     search: Search = Search()
     seed: int = Field(0, description="Every random choice derives from it.")
 
+    @field_validator("curves", mode="before")
+    @classmethod
+    def _without_brackets(cls, given: object) -> object:
+        return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
         folded = [curve.casefold() for curve in self.curves]

@@ -15,6 +15,11 @@ from lithodask.text import decode
 
 Checked = TypeVar("Checked", bound=Section)
 
+_HINTS = {
+    "mapping values": "here and on the line above, use plain spaces, and one after each colon",
+    "escape": "put a Windows path in single quotes",
+}
+
 
 class _TextLoader(yaml.SafeLoader):
     """Leaves scalars as text for the schema to type: YAML would read 0042 as 34 and NO as false."""
@@ -41,7 +46,10 @@ def _parse(text: str | bytes, origin: str) -> Any:
     except yaml.MarkedYAMLError as error:
         # Only the line's number: its text may hold a credential.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{origin}{line}: {error.problem}") from None
+        hint = "".join(
+            f"; {advice}" for sign, advice in _HINTS.items() if sign in str(error.problem)
+        )
+        raise ConfigError(f"{origin}{line}: {error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise ConfigError(f"{origin}: {error.reason}; save it as UTF-8 text") from None
 

@@ -9,6 +9,7 @@ from lithodask.stages.fields import Field, Fields
 from lithodask.stages.ingest import ingest
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.report import report
+from lithodask.stages.train.advice import advice
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,12 @@ def labelled_fields(job: Job, names: Sequence[str], setting: str) -> list[Field]
         raise LithodaskError("no well has labels: give an input a `label`, or add `labels` tables")
     for name in names:
         if name not in fields:
-            raise ConfigError(f"{setting}: '{name}' has no labels; {suggest(name, list(fields))}")
-    return [fields[name] for name in dict.fromkeys(names or fields)]
+            raise ConfigError(
+                f"{setting}: '{name}' is no field with labels; {suggest(name, list(fields))}"
+            )
+    chosen = [fields[name] for name in dict.fromkeys(names or fields)]
+    job.problems += [note for field in chosen for note in advice(field)]
+    return chosen
 
 
 def publish(job: Job, folder: str, title: str, tables: Iterable[TextTable]) -> None:

@@ -39,6 +39,11 @@ class TrialTable:
         name = f"{self.prefix}/trials/t-{digest([row['trial'] for row in rows])}.parquet"
         self.folder.write(name, parquet_bytes(pa.Table.from_pylist(rows, TRIAL_SCHEMA)))
 
+    def keep_latest(self, rows: list[dict[str, Any]]) -> None:
+        """One sweep's rows can be compared; `trials` has those of other folds and labels too."""
+        table = pa.Table.from_pylist(rows, TRIAL_SCHEMA)
+        self.folder.write(f"{self.prefix}/latest.parquet", parquet_bytes(table))
+
     def load(self) -> dict[str, dict[str, Any]]:
         """By trial id. A damaged file is removed, so that its trials run again."""
         rows: list[dict[str, Any]] = []

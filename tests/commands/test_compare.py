@@ -16,7 +16,7 @@ def compared(folder, client, **settings):
     config = quick_config(folder, inputs=[{"path": "labelled", "label": "LITH"}], compare=settings)
     with Job(load_config(config), given_client=client) as job:
         findings = compare(job)
-    assert not findings.problems
+    assert not any(problem.left_out for problem in findings.problems)
     return findings, {f.stem: pd.read_parquet(f) for f in folder.glob("out/compare/*.parquet")}
 
 
@@ -64,6 +64,6 @@ def test_a_split_that_cannot_be_trained_is_named_and_the_rest_are_scored(tmp_pat
         tmp_path, inputs=[{"path": "labelled", "label": "LITH"}], compare=settings
     )
     with Job(load_config(config), given_client=client) as job:
-        (problem,) = compare(job).problems
+        (problem,) = (each for each in compare(job).problems if each.left_out)
     assert problem.subject == "field A, gradient_boosting, wells split 1"
     assert pd.read_parquet(tmp_path / "out/compare/wells.parquet")["well"].tolist() == ["b", "c"]

@@ -102,6 +102,24 @@ def test_each_fit_is_made_once_and_few_are_held_at_a_time():
     assert max(held) == 3
 
 
+def test_the_latest_table_leaves_out_trials_on_other_folds(tmp_path, client):
+    write_wells(tmp_path, samples=100)
+    settings = {"models": "ga_svm", "parameters": {"curves": [["gr", "dt"]]}}
+    for split in ("rows", "wells"):
+        lithology = {"groups": {"Sandstone": ["Coal, Shale"]}}
+        config = quick_config(
+            tmp_path, sweep=settings, validation={"split": split}, lithology=lithology
+        )
+        with Job(load_config(config), given_client=client) as job:
+            findings = sweep(job)
+    every, latest = (
+        pd.read_parquet(f"{findings.folder}/{n}") for n in ("trials", "latest.parquet")
+    )
+    assert (every["accuracy"].count(), len(latest)) == (2, 1)
+    assert findings.tables[0].rows[0][1] == f"{latest['accuracy'][0]:.4f}"
+    assert "no label is Coal, Shale" in findings.problems[0].reason
+
+
 def test_failing_trials_are_recorded_and_stop_nothing(swept):
     parameters = {"random_forest.n_estimators": [5, -1], "extra_trees.min_samples_split": [1, 4]}
     findings, trials, _ = swept(models=["random_forest", "lithodask"], parameters=parameters)
@@ -109,6 +127,7 @@ def test_failing_trials_are_recorded_and_stop_nothing(swept):
     assert trials["accuracy"].count() == len(findings.tables[0].rows) == 2
     assert "2 trials failed" in findings.problems[0].reason
     assert not findings.problems[0].left_out
+    assert trials["error"].str.contains(": extra_trees.min_samples_split: ").sum() == 1
 
 
 @pytest.mark.parametrize("strategy", ["random", "genetic"])
@@ -139,6 +158,7 @@ def test_no_trial_starts_after_the_time_is_up(swept):
         ({"extra_trees.max_dept": [1]}, "did you mean 'extra_trees.max_depth'"),
         ({"svm.C": [1]}, "not a setting of coarse_to_fine"),
         ({}, "name the settings"),
+        ({"curves": ["GR", "DT"]}, "list of lists"),
         (
             {
                 f"extra_trees.{n}": [*range(2, 60)]

@@ -54,6 +54,7 @@ def sweep(job: Job) -> Findings:
     with writing(job, "sweep"):
         with job.timing("sweep"):
             results = _run_trials(job, space, table)
+        table.keep_latest([row for _, tried in results for rows in tried for row in rows])
         for source, tried in results:
             subject, best_first = f"field {source.name}", ranked(tried)
             if errors := [row["error"] for rows in tried for row in rows if row["error"]]:
@@ -67,10 +68,14 @@ def sweep(job: Job) -> Findings:
                 tables.append(leaderboard(source.name, best_first))
                 winners[source.name], note = winning_settings(best_first, source.settings)
                 notes += [f"{source.name}: {note}"] * bool(note)
+        name = f"{table.prefix}/winner.yaml"
         if winners:
-            name = f"{table.prefix}/winner.yaml"
             folder.write(name, winner_config(config, winners).encode())
             notes.append(f"The winners, as a config for `lithodask run`: {folder.path(name)}")
             publish(job, table.prefix, f"Sweep: {config.sweep.name}", tables)
-    notes.insert(0, f"{job.counts['trials_run']:,} trials were run; saved ones were not run again.")
+        elif folder.exists(name):
+            notes.append(f"No trial won; {folder.path(name)} is from an earlier sweep.")
+    notes.insert(
+        0, f"Trials run, counting each seed and not those saved: {job.counts['trials_run']:,}"
+    )
     return Findings(tables, folder.path(table.prefix), notes, job.problems)

@@ -1,6 +1,7 @@
 """The settings that a sweep ranges over, and the trial that each choice of them makes."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,19 @@ _REAL_VALUED = ("sigma", "C", "smoothing", "balance", "learning_rate", "alpha", 
 
 
 def _typed(value: Any) -> Any:
-    return [*map(_typed, value)] if isinstance(value, list) else typed(value)
+    if isinstance(value, list):
+        return [*map(_typed, value)]
+    return {"yes": True, "no": False}.get(str(value).lower(), typed(value))
+
+
+def _values(name: str, choice: Range | list, strategy: str) -> list[Any]:
+    if name != "curves":
+        return (
+            _range_values(name, choice, strategy) if isinstance(choice, Range) else _typed(choice)
+        )
+    if not isinstance(choice, list) or not all(isinstance(each, list) for each in choice):
+        raise ConfigError("sweep.parameters: `curves` is a list of lists, as in [[GR], [GR, DT]]")
+    return choice
 
 
 def _range_values(name: str, span: Range, strategy: str) -> list[Any]:
@@ -85,10 +98,7 @@ class Space:
                     f"sweep.parameters: '{given}' is not a setting of {' or '.join(models)};"
                     f" {suggest(name, known)}"
                 )
-            is_range = isinstance(choice, Range)
-            values[name] = (
-                _range_values(name, choice, sweep.strategy) if is_range else _typed(choice)
-            )
+            values[name] = _values(name, choice, sweep.strategy)
         if not values and len(models) == 1:
             raise ConfigError(
                 "sweep.parameters: name the settings to try, such as"
@@ -114,7 +124,12 @@ def make_trial(model: str, parameters: dict[str, Any], settings: Learning) -> Tr
         section, _, key = name.partition(".")
         if name not in _OWN_SETTINGS:
             library[key] = value
+        elif name == "curves":
+            spelled = {curve.casefold(): curve for curve in settings.curves}
+            own[name] = [spelled.get(str(curve).casefold(), curve) for curve in value]
         elif name in ("svm.sigma", "svm.C"):
+            if type(value) not in (int, float) or value <= 0:
+                raise ConfigError(f"{name}: {value} is not a number above 0")
             assign(own, f"search.{name}", [value, value])
         else:
             value = [value] if section == "extra_trees" else value  # None is a depth, not a blank
@@ -126,7 +141,10 @@ def make_trial(model: str, parameters: dict[str, Any], settings: Learning) -> Tr
     own["features"]["mix"] = (
         (mix or dict.fromkeys(own["models"], 1)) if model == "lithodask" else None
     )
-    checked = check_section(Learning, own, origin="trial")
+    try:
+        checked = check_section(Learning, own, origin="sweep.parameters")
+    except ConfigError as refusal:  # named as the sweep names it, not as one value of a list
+        raise ConfigError(re.sub(r"\bsearch\.|\.0(?=:)", "", str(refusal))) from None
     if model == "grid_svm":
         library = {"sigma": checked.search.svm.sigma[0], "C": checked.search.svm.C[0]}
     return Trial(model, checked, library)
