@@ -57,11 +57,11 @@ def _from_header(data: bytes, is_wanted: Callable[[str], bool]) -> Grid:
 
 def read_matrix(
     data: bytes, key: Callable[[str], str], is_wanted: Callable[[str], bool]
-) -> dict[tuple[str, str], float]:
-    """The numbers by the `key` of their row's and their column's names, where both are wanted."""
+) -> tuple[list[str], dict[tuple[str, str], float]]:
+    """The header, and the numbers by the `key` of their row and column, where both are wanted."""
     header, *body = _from_header(data, is_wanted)
-    if header[-1] and header[0] and len(header) + 1 == min(map(len, body)):
-        header = ["", *header] if is_wanted(_names(header)[0]) else header  # R writes no corner
+    if header[-1] and is_wanted(_names(header)[0]) and len(header) + 1 == min(map(len, body)):
+        header = ["", *header]  # R writes no corner
     across = _names(header)
     columns = [_names(list(cells)) for cells in zip_longest(*body, fillvalue="")]
     named = set(map(key, across)) - {key("")}
@@ -72,7 +72,8 @@ def read_matrix(
     ]
     if not max(sides, default=(0,))[0]:
         raise InputError(f"no column has the names of its header, {listed(header)}")
-    down = columns[max(sides)[1]]
+    side = max(sides)[1]  # of two alike, the first is a row number
+    down = columns[side]
     square = set(map(key, down)) - {key("")}
     numbered = [at for at, name in enumerate(across) if key(name) in square]
     width = max(at for at, cell in enumerate(header) if cell) + 1
@@ -82,7 +83,7 @@ def read_matrix(
             continue
         row += [""] * (width - len(row))
         # One cell too many or too few would move the rest under other names.
-        if any(math.isfinite(to_number(cell)) for cell in row[max(width, max(sides)[1] + 1) :]):
+        if any(math.isfinite(to_number(cell)) for cell in row[max(width, side + 1) :]):
             raise InputError(f"row {name} has more numbers than the header has names")
         if not row[numbered[-1]]:
             raise InputError(f"row {name} has no number under {across[numbered[-1]]}")
@@ -91,4 +92,4 @@ def read_matrix(
                 raise InputError(f"'{row[at]}' in row {name}, column {across[at]} is not a number")
             if numbers.setdefault((key(name), key(across[at])), number) != number:
                 raise InputError(f"row {name}, column {across[at]} is given twice")
-    return numbers
+    return header, numbers

@@ -7,6 +7,7 @@ import numpy as np
 from lithodask.errors import InputError, LithodaskError
 from lithodask.learn.arrays import Array
 from lithodask.learn.classes import UNLABELLED, Classes, label_key
+from lithodask.logs.names import listed
 
 
 def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
@@ -20,7 +21,7 @@ def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
         return classes.numbers([label])[0]
 
     try:
-        given = read_matrix(table, label_key, lambda label: number(label) != UNLABELLED)
+        header, given = read_matrix(table, label_key, lambda label: number(label) != UNLABELLED)
     except InputError as error:
         raise LithodaskError(f"lithology.penalty: {error}") from error
     # Labels that were merged into one class cost their mean.
@@ -32,7 +33,10 @@ def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
     if lacking := [
         n for n, count in zip(classes.names, cells.diagonal(), strict=True) if not count
     ]:
-        raise LithodaskError(f"lithology.penalty needs a row and a column for {', '.join(lacking)}")
+        raise LithodaskError(
+            f"lithology.penalty needs a row and a column for {', '.join(lacking)};"
+            f" its header is {listed(header, 20)}"
+        )
     costs = totals / cells
     if (costs.diagonal() > costs.min(axis=1)).any():
         raise LithodaskError("lithology.penalty: a wrong answer costs less than the right one")
