@@ -98,10 +98,14 @@ def large_job(client: Client, scratch: Path) -> Iterator[Race]:
 
 
 def defaults(client: Client, scratch: Path) -> Iterator[Race]:
-    for name in ("ordos", "force2020"):
+    jobs = {
+        name: (CONFIGS / f"{name}.yaml", overrides(name, scratch))
+        for name in ("ordos", "force2020")
+    }
+    jobs["100 synthetic wells"] = generate(scratch, wells=100, fields=1), []
+    for name, (config, settings) in jobs.items():
         (one, first), (two, second) = (
-            _command_line(CONFIGS / f"{name}.yaml", overrides(name, scratch / f"{name}{n}"), n)
-            for n in (1, 2)
+            _command_line(config, [*settings, f"store={scratch / name}-{n}"], n) for n in (1, 2)
         )
         assert first["fields"] == second["fields"]
         yield Race(f"Default run, {name}, two workers", "one worker", one, two, "the same")

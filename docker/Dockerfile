@@ -11,11 +11,12 @@ FROM python:3.11-slim
 RUN python -m compileall -q -x 'test|lib2to3' /usr/local/lib/python3.11
 RUN useradd --uid 1000 --create-home lithodask && install -d -o lithodask /work
 COPY --from=build /opt/lithodask /opt/lithodask
-# The malloc settings are those of the workers that lithodask starts, here for `dask worker` too.
+# The last three are set on clusters that lithodask starts, and here for the `dask` command too.
 ENV PATH=/opt/lithodask/bin:$PATH \
     NUMBA_CACHE_DIR=/tmp/numba \
     MALLOC_TRIM_THRESHOLD_=134217728 \
-    MALLOC_MMAP_THRESHOLD_=33554432
+    MALLOC_MMAP_THRESHOLD_=33554432 \
+    DASK_DISTRIBUTED__SCHEDULER__WORK_STEALING_INTERVAL=50ms
 USER 1000:1000
 WORKDIR /work
 CMD ["lithodask", "--help"]

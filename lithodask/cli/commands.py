@@ -1,5 +1,7 @@
 """The commands. Each imports its stage when called, so that `--help` answers at once."""
 
+import atexit
+import gc
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -197,5 +199,6 @@ def sweep(config: ConfigPath, overrides: Overrides = None) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a fifth of a second on garbage as it ends
     with guarded():
         app(prog_name="lithodask")

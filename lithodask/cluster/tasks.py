@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
@@ -53,6 +54,15 @@ class Tasks:
             return self.submit(self.checkpoints.load, name)
         return self.urgent().submit(self.checkpoints.save, name, start(*arguments))
 
+    def kept_here(self, name: str, compute: Callable[..., Result], *arguments: Any) -> Result:
+        """`kept` for a small result that the driver waits on: a task to save it would queue behind
+        whatever long one its worker has started."""
+        if self.checkpoints is None:
+            return compute(*arguments)
+        if name in self.saved:
+            return self.checkpoints.load(name)
+        return self.checkpoints.save(name, compute(*arguments))
+
     def urgent(self) -> Tasks:
         """For work that a chain of later steps waits on."""
         return replace(self, priority=self.priority + 1)
@@ -60,6 +70,11 @@ class Tasks:
     @property
     def threads(self) -> int:
         return thread_count(self.client)
+
+    def parts(self, count: int, per_thread: float) -> list[slice]:
+        """Even parts of `count` items, about `per_thread` of them for each of the threads."""
+        parts = max(1, min(count, math.ceil(per_thread * self.threads)))
+        return [slice(at * count // parts, (at + 1) * count // parts) for at in range(parts)]
 
     def side_by_side(
         self, drive: Callable[[Item], Result], items: Iterable[Item], at_once: int = 8

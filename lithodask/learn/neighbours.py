@@ -62,10 +62,8 @@ def _search(
     distances = np.empty((len(queries), count), np.float32)
     nearest = np.empty((len(queries), count), np.uint32)
     group, best = np.empty((axes, WIDTH), np.float32), np.empty((count, WIDTH), np.int64)
-    close, owners = (
-        np.empty((LEAF_POINTS + 4, WIDTH), np.float32),
-        np.empty(LEAF_POINTS + 4, np.uint32),
-    )
+    owners = np.empty(LEAF_POINTS + 4, np.uint32)
+    close = np.empty((len(owners), WIDTH), np.float32)
     stack = np.empty(len(spans) + WIDTH + 2, np.uint32)
     gaps = np.empty((len(stack), WIDTH), np.float32)  # squared, from each query to the node's box
     visited = np.full(len(spans), -1)

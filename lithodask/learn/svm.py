@@ -106,13 +106,8 @@ def fit_svms(
     from sklearn import config_context
     from sklearn.svm import SVC
 
-    scale, points, labels, classes = (
-        training.scale,
-        training.points,
-        training.labels,
-        training.classes,
-    )
-    seen = np.unique(labels)
+    points, labels, seen = training.points, training.labels, np.unique(training.labels)
+    scale, classes = training.scale, training.classes
     precomputed = len(points) <= _LARGEST_KERNEL
     kernel, kernel_sigma = np.empty((len(points),) * 2 if precomputed else 0), None
     for sigma, penalty in settings:

@@ -27,6 +27,17 @@ def _probe(
     return np.vstack([score_family(features, rows, flat, split, [PROBE], seed) for split in splits])
 
 
+def _probe_all(study: Study, removals: list[Removal]) -> Array:
+    tasks, shared = study.tasks, (study.table.features, study.rows, study.class_count)
+    # All else waits for this search, so its tasks are short enough to end together.
+    batches = [removals[part] for part in tasks.parts(len(removals), 4 / len(study.folds))]
+    pending = [
+        [tasks.submit(_probe, *shared, fold, b, study.seed_for("outliers", fold)) for b in batches]
+        for fold in study.folds
+    ]
+    return np.stack([np.vstack(fold) for fold in tasks.result(pending)], axis=1)
+
+
 def removal_of(study: Study, candidate: dict) -> Removal:
     if not candidate["contamination"]:
         return Removal()
@@ -43,21 +54,7 @@ def search_outliers(study: Study, neighbors: list[int], contaminations: list[flo
         if share
     ]
     removals = [removal_of(study, candidate) for candidate in candidates]
-    pending = [
-        study.tasks.kept(
-            f"outliers-{fold}",
-            study.tasks.submit,
-            _probe,
-            study.table.features,
-            study.rows,
-            study.class_count,
-            fold,
-            removals,
-            study.seed_for("outliers", fold),
-        )
-        for fold in study.folds
-    ]
-    return Trials(candidates, np.stack(study.tasks.result(pending), axis=1))
+    return Trials(candidates, study.tasks.kept_here("outliers", _probe_all, study, removals))
 
 
 def best_removal(trials: Trials, without: int | None = None) -> dict:

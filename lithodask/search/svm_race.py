@@ -28,10 +28,8 @@ class _Fold(Sized):
 
 
 def _fold(features: Array, rows: Rows, classes: int, split: Split, cap: int, seed: int) -> _Fold:
-    training, scored = (
-        svm_rows(features, rows, classes, split, cap, seed),
-        rows.scoring(split.fold, cap),
-    )
+    training = svm_rows(features, rows, classes, split, cap, seed)
+    scored = rows.scoring(split.fold, cap)
     return _Fold(training, features[scored], rows.samples.label[scored], rows.search_weight[scored])
 
 
@@ -78,27 +76,23 @@ class Race:
         folds = zip(splits, seeds, strict=True)
         return cls(tasks, [tasks.submit(_fold, *shared, split, cap, seed) for split, seed in folds])
 
-    def _batches(self, settings: list[Setting], tasks_each: int) -> list[slice]:
-        size = -(-len(settings) * tasks_each // (2 * self.tasks.threads))
-        return [slice(first, first + size) for first in range(0, len(settings), size)]
-
     def score(self, settings: list[Setting], folds: slice = slice(None)) -> Array:
         """Drops none, and so can take the folds side by side."""
-        batches = self._batches(settings, len(self.folds[folds]))
+        batches = self.tasks.parts(len(settings), 2 / len(self.folds[folds]))
         parts = [
             [self.tasks.submit(_score, f, settings[b]) for b in batches] for f in self.folds[folds]
         ]
         return np.stack([np.concatenate(fold) for fold in self.tasks.result(parts)], axis=1)
 
-    def run(self, settings: list[Setting], leader: Array, known: Array | None = None) -> Pending:
+    def run(self, settings: list[Setting], leader: Array, known: Array | None = None) -> Array:
         known = self._unknown(settings) if known is None else known
-        batches = self._batches(settings, 1)
+        batches = self.tasks.parts(len(settings), 2)
         parts = [
             self.tasks.submit(_race, self.folds, settings[b], known[b], leader) for b in batches
         ]
-        return self.tasks.submit(np.concatenate, parts)
+        return np.concatenate(self.tasks.result(parts))
 
-    def start(self, settings: list[Setting]) -> Pending:
+    def start(self, settings: list[Setting]) -> Array:
         """With no leader yet, the best on the first folds becomes one."""
         known, first, rest = self._unknown(settings), slice(FIRST_FOLDS), slice(FIRST_FOLDS, None)
         known[:, first] = self.score(settings, first)

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+import dask
 import pytest
 import yaml
 
@@ -57,10 +58,13 @@ def test_the_service_and_the_pods_run_the_same_valid_command(done):
     assert lithodask(*command, done.config).returncode == 0
 
 
-def test_the_image_is_not_root_and_has_the_workers_malloc_settings():
+def test_the_image_is_not_root_and_has_the_clusters_settings():
     assert re.findall(r"^USER (.*)", DOCKERFILE, re.M) == ["1000:1000"]
     wanted = {key.rpartition(".")[2]: str(v) for key, v in SETTINGS.items() if "MALLOC" in key}
     assert dict(re.findall(r"(MALLOC_\w+)=(\d+)", DOCKERFILE)) == wanted
+    told = dask.config.collect_env(dict(re.findall(r"(DASK_\w+)=(\w+)", DOCKERFILE)))
+    stealing = "distributed.scheduler.work-stealing-interval"
+    assert dask.config.get(stealing, config=told) == SETTINGS[stealing]
 
 
 @pytest.mark.services

@@ -83,7 +83,7 @@ def test_finished_folds_generations_and_fields_are_not_computed_again(fresh, mon
     assert {problem.subject for problem in outcome.problems if problem.left_out} == {"field B"}
     assert list(fresh.model_ids()) == ["A"]
     steps = {path.stem: path for path in fresh.store.glob("state/checkpoints/*/*")}
-    assert steps.keys() >= {"outliers-0", "grid-0-0-2", "svm-1", "svm-2"}
+    assert steps.keys() >= {"outliers", "grid-0-0-2", "svm-0", "svm-1"}
     steps["grid-0-0-2"].write_bytes(b"cut short by a power cut")
 
     before = {name: path.stat().st_ino for name, path in steps.items()}

@@ -123,7 +123,7 @@ def test_a_race_gives_the_full_scores_up_to_where_it_drops_a_setting(study, clie
     settings = [(sigma, penalty) for sigma in (0.03, 0.5, 30.0) for penalty in (0.1, 30.0)]
     race = Race.of(replace(study, tasks=Tasks(client)), Removal(), 500)
     full = race.score(settings)
-    raced = race.tasks.result(race.start(settings))
+    raced = race.start(settings)
     scored = ~np.isnan(raced)
     assert not scored.all()
     assert scored[full[..., 0].sum(axis=1).argmax()].all()

@@ -47,10 +47,10 @@ class _Judge:
     def _score(self, settings: list[Setting]) -> None:
         tasks, name = self.race.tasks, f"svm-{next(self.generation)}"
         if self.finished:
-            pending = tasks.kept(name, self.race.run, settings, self._leader())
+            raced = tasks.kept_here(name, self.race.run, settings, self._leader())
         else:
-            pending = tasks.kept(name, self.race.start, settings)
-        results = dict(zip(settings, tasks.result(pending), strict=True))
+            raced = tasks.kept_here(name, self.race.start, settings)
+        results = dict(zip(settings, raced, strict=True))
         self.finished |= {
             s: tallies for s, tallies in results.items() if not np.isnan(tallies).any()
         }

@@ -104,10 +104,8 @@ class BatchScorer:
 
     def _start(self, study: Study, batch: Batch) -> list[Pending]:
         table = study.table.flat() if batch.trials[0].model == "extra_trees" else study.table
-        parts = (
-            dict(vars(table)),
-            {"rows": study.rows, "folding": study.folding, "seed": study.seed},
-        )
+        own = {"rows": study.rows, "folding": study.folding, "seed": study.seed}
+        parts = dict(vars(table)), own  # Dask finds futures in mappings, and not in our classes
         members = []
         with self._lock:
             for share in batch.shares:
