@@ -122,8 +122,10 @@ class Forest(Sized):
 def _shared_values(leaf_values: Array) -> tuple[Array, Array]:
     """Each leaf's row in a table where the leaves of one class, which most are, share a row."""
     leaves, classes = leaf_values.shape
-    answers, table = np.empty(leaves, np.uint32), np.empty((classes + leaves, classes), np.float32)
-    table[:classes], count = np.eye(classes), classes
+    answers, table = np.empty(leaves, np.uint32), np.zeros((classes + leaves, classes), np.float32)
+    for only in range(classes):
+        table[only, only] = 1
+    count = classes
     for leaf in range(leaves):
         others = only = 0
         for column in range(classes):
