@@ -38,8 +38,10 @@ creator.create("Individual", list, fitness=creator.Fitness)
 
 
 def read_las(path, label):
-    logs = lasio.read(path).df().rename(columns={**ALIASES, label: "label"})
-    return logs.reindex(columns=[*CURVES, "label"]).reset_index().assign(WELL=Path(path).stem)
+    # lasio's own frame turns every column into text if the labels are words.
+    logs = pd.DataFrame({curve.mnemonic: curve.data for curve in lasio.read(path).curves})
+    logs = logs.rename(columns={**ALIASES, label: "label"})
+    return logs.reindex(columns=["DEPT", *CURVES, "label"]).assign(WELL=Path(path).stem)
 
 
 def read_fields(paths, label):
