@@ -14,6 +14,7 @@ from numba.extending import models, register_model
 WIDTH = 16
 _INT = ir.IntType(32)
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
+_LEAST_NORMAL = _LONGS(1 << 52)  # a processor may be set to take smaller doubles for zero
 intrinsic: Callable[..., Any] = extending.intrinsic  # callers leave out the first argument
 
 
@@ -85,22 +86,21 @@ def _any(builder: Any, flags: Any) -> Any:
     )
 
 
-def _compare(builder: Any, relation: str, left: Any, right: Any) -> Any:
-    is_whole = isinstance(left.type.element, ir.IntType)
-    return (builder.icmp_signed if is_whole else builder.fcmp_ordered)(relation, left, right)
-
-
-def _plus_square(builder: Any, total: Any, gap: Any) -> Any:
-    kind = ir.FunctionType(total.type, [total.type] * 3)
-    fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{WIDTH}f32")
-    return builder.call(fused, [gap, gap, total])
+def _llvm(builder: Any, name: str, *operands: Any) -> Any:
+    """An LLVM function of lanes that hold no NaN."""
+    vector = operands[0].type
+    kind = ir.FunctionType(vector, [vector] * len(operands))
+    full_name = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, kind, full_name)
+    return builder.call(function, operands, fastmath=("nnan",))
 
 
 plus = _pairwise(lambda b, x, y: b.fadd(x, y))
 minus = _pairwise(lambda b, x, y: b.fsub(x, y))
-plus_square = _pairwise(_plus_square)
-larger = _pairwise(lambda b, x, y: b.select(_compare(b, ">", x, y), x, y))
-smaller = _pairwise(lambda b, x, y: b.select(_compare(b, "<", x, y), x, y))
+plus_square = _pairwise(lambda b, total, gap: _llvm(b, "fmuladd", gap, gap, total))
+# A comparison and a choice would become a masked store, which some processors do very slowly.
+larger = _pairwise(lambda b, x, y: _llvm(b, "maxnum", x, y))
+smaller = _pairwise(lambda b, x, y: _llvm(b, "minnum", x, y))
 any_at_most = _pairwise(lambda b, x, y: _any(b, b.fcmp_ordered("<=", x, y)), types.boolean)
 
 
@@ -118,20 +118,25 @@ def descend(typing: Any, at: Any, node: Any, left: Any, reading: Any, limit: Any
 
 @intrinsic
 def with_number(typing: Any, keys: Any, number: Any) -> Any:
-    """Integers that sort as the keys, which are not negative, and then as the numbers."""
+    """Values that sort as the keys, which are not negative, and then as the numbers.
+
+    The number is the low half of a double: few processors take the lesser of 64-bit integers.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.zext(builder.bitcast(values[0], ir.VectorType(_INT, WIDTH)), _LONGS)
         numbers = _repeated(builder, builder.zext(values[1], _LONGS.element))
-        return builder.or_(builder.shl(bits, _LONGS(32)), numbers)
+        packed = builder.add(builder.shl(bits, _LONGS(32)), builder.or_(numbers, _LEAST_NORMAL))
+        return builder.bitcast(packed, ir.VectorType(ir.DoubleType(), WIDTH))
 
-    return Lanes(types.int64)(Lanes(types.float32), types.uint32), generate
+    return Lanes(types.float64)(Lanes(types.float32), types.uint32), generate
 
 
 @intrinsic
 def key_of(typing: Any, numbered: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.trunc(builder.lshr(values[0], _LONGS(32)), ir.VectorType(_INT, WIDTH))
+        packed = builder.sub(builder.bitcast(values[0], _LONGS), _LEAST_NORMAL)
+        bits = builder.trunc(builder.lshr(packed, _LONGS(32)), ir.VectorType(_INT, WIDTH))
         return builder.bitcast(bits, ir.VectorType(ir.FloatType(), WIDTH))
 
-    return Lanes(types.float32)(Lanes(types.int64)), generate
+    return Lanes(types.float32)(Lanes(types.float64)), generate

@@ -61,7 +61,8 @@ def _search(
     axes, (spans, lefts, _, _, boxes) = points.shape[1], tree
     distances = np.empty((len(queries), count), np.float32)
     nearest = np.empty((len(queries), count), np.uint32)
-    group, best = np.empty((axes, WIDTH), np.float32), np.empty((count, WIDTH), np.int64)
+    group, best = np.empty((axes, WIDTH), np.float32), np.empty((count, WIDTH))
+    squares, best_bits = np.empty((count, WIDTH), np.float32), best.view(np.uint64)
     owners = np.empty(LEAF_POINTS + 4, np.uint32)
     close = np.empty((len(owners), WIDTH), np.float32)
     stack = np.empty(len(spans) + WIDTH + 2, np.uint32)
@@ -114,11 +115,13 @@ def _search(
                     store(best, rank, smaller(held, entry))
                     entry = larger(held, entry)
             worst = key_of(load(best, count - 1))
+        for rank in range(count):
+            store(squares, rank, key_of(load(best, rank)))
         for lane in range(min(WIDTH, len(queries) - first)):
             row = uint64(order[first + lane])
             for rank in range(count):
-                square = np.uint32(best[rank, lane] >> 32).view(np.float32)
-                distances[row, rank], nearest[row, rank] = np.sqrt(square), best[rank, lane]
+                distances[row, rank] = np.sqrt(squares[rank, lane])
+                nearest[row, rank] = best_bits[rank, lane]
     return distances, nearest
 
 
