@@ -10,7 +10,7 @@ from numba import njit
 from lithodask.learn.arrays import Array
 from lithodask.learn.forest import Forest, Queries, flattened
 from lithodask.learn.growing import UNLIMITED, Grower, by_feature
-from lithodask.learn.sampling import ClassSampler
+from lithodask.learn.sampling import RARE_CLASS_SHARE, ClassSampler
 from lithodask.learn.traversal import LEAF, Walk, add_values, link, padded
 
 NESTED = ("n_estimators", "max_depth", "min_samples_split")
@@ -27,10 +27,12 @@ def _grown(
     parameters: dict[str, Any],
     seed: int,
     trees: range,
+    rare_share: float = RARE_CLASS_SHARE,
 ) -> Iterator[Any]:
     """A tree depends only on `seed` and its number."""
     own = {k: v for k, v in parameters.items() if k not in ("n_estimators", "max_samples")}
-    grower, sampler = Grower(classes, **own), ClassSampler.of(labels, parameters["max_samples"])
+    grower = Grower(classes, **own)
+    sampler = ClassSampler.of(labels, parameters["max_samples"], rare_share)
     takes_all = sampler.quotas.sum() == len(rows)
     whole = (by_feature(features, rows), labels.astype(float)) if takes_all else None
     for number in trees:
@@ -51,9 +53,10 @@ def grow_forest(
     parameters: dict[str, Any],
     seed: int,
     trees: range,
+    rare_share: float = RARE_CLASS_SHARE,
 ) -> Forest:
     """Some of the trees of a forest on `features[rows]`, whose classes are `labels`."""
-    grown = _grown(features, rows, labels, classes, parameters, seed, trees)
+    grown = _grown(features, rows, labels, classes, parameters, seed, trees, rare_share)
     return Forest.join([Forest.of_tree(tree, tree.value[:, 0]) for tree in grown])
 
 
@@ -65,6 +68,7 @@ def shared_forest_votes(
     candidates: Sequence[dict[str, Any]],
     seed: int,
     queries: Array,
+    rare_share: float = RARE_CLASS_SHARE,
 ) -> Iterator[tuple[int, Array]]:
     """Each candidate's number and class probabilities for `queries`, from one forest.
 
@@ -80,7 +84,7 @@ def shared_forest_votes(
     }
     sizes, laid_out = sorted({c["n_estimators"] for c in candidates}), Queries.of(queries)
     sums = {limit: padded(np.zeros((len(queries), classes))) for limit in set(limits)}
-    grown = _grown(features, rows, labels, classes, loosest, seed, range(sizes[-1]))
+    grown = _grown(features, rows, labels, classes, loosest, seed, range(sizes[-1]), rare_share)
     for done, size in itertools.pairwise([0, *sizes]):
         for first in range(done, size, _TREES_CUT_AT_ONCE):
             batch = list(itertools.islice(grown, min(_TREES_CUT_AT_ONCE, size - first)))

@@ -7,8 +7,11 @@ import numpy as np
 from lithodask.learn.arrays import Array
 
 RARE_CLASS_SHARE = 0.05
-PLAIN_SVM_RARE_SHARE = 0.01
-"""On own readings alone rare classes overlap the rest, and more of them would cost accuracy."""
+
+
+def rare_share_for(context: bool) -> float:
+    """On own readings alone rare classes overlap the rest, and more of them would cost accuracy."""
+    return RARE_CLASS_SHARE if context else 0.01
 
 
 def class_quotas(counts: Array, cap: int, rare_share: float = RARE_CLASS_SHARE) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 from lithodask.cluster.tasks import Pending, Tasks
 from lithodask.config.learning import Learning
 from lithodask.learn.arrays import Array
-from lithodask.learn.sampling import draw_rows
 from lithodask.search.grid import combinations
 from lithodask.search.models import KINDS
 from lithodask.search.rows import Removal, Rows, Split
@@ -46,8 +45,7 @@ def _own_answers(contender: str, parts: dict[str, Any], settings: Learning, test
 def baseline_rows(rows: Rows, contender: str, settings: Learning, split: Split) -> Array:
     search = settings.search
     cap = search.svm.max_samples if contender == "grid_svm" else search.max_samples
-    training = rows.training(split)
-    return training[draw_rows(rows.samples.label[training], cap, settings.seed)]
+    return rows.capped(split, cap, settings.seed)
 
 
 def _labels_of(rows: Rows, chosen: Array) -> Array:

@@ -42,8 +42,9 @@ def score_family(
     scoring, truth = level_rows(rows, rows.scoring(split.fold), level)
     tallies = np.zeros((len(family), 2))
     if len(training) and len(scoring):
+        queries = features[scoring]
         for number, shares in shared_forest_votes(
-            features, training, targets, level.classes, family, seed, features[scoring]
+            features, training, targets, level.classes, family, seed, queries, rows.rare_share
         ):
             tallies[number] = tally(shares.argmax(axis=1), truth, rows.search_weight[scoring])
     return tallies

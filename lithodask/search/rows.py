@@ -8,7 +8,7 @@ import numpy as np
 from lithodask.learn.arrays import Array, Sized
 from lithodask.learn.blend import Track
 from lithodask.learn.lof import outlying
-from lithodask.learn.sampling import RARE_CLASS_SHARE
+from lithodask.learn.sampling import RARE_CLASS_SHARE, draw_rows
 
 ALL_FOLDS = -1
 
@@ -56,7 +56,7 @@ class Rows(Sized):
     search_weight: Array
     travel: Array
     outlier_scores: Array
-    svm_rare_share: float = RARE_CLASS_SHARE
+    rare_share: float = RARE_CLASS_SHARE
 
     def training(self, split: Split) -> Array:
         """The only way to rows to fit on, so no fit sees the fold that it is scored on."""
@@ -66,6 +66,10 @@ class Rows(Sized):
             return rows
         scores = self.outlier_scores[rows, split.removal.column]
         return rows[~outlying(scores, self.samples.label[rows], split.removal.contamination)]
+
+    def capped(self, split: Split, cap: int, seed: int) -> Array:
+        rows = self.training(split)
+        return rows[draw_rows(self.samples.label[rows], cap, seed, self.rare_share)]
 
     def class_shares(self, classes: int, fold: int = ALL_FOLDS) -> Array:
         rows = self.training(Split(fold))

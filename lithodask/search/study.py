@@ -14,7 +14,7 @@ from lithodask.learn.blend import log_travel
 from lithodask.learn.classes import Classes
 from lithodask.learn.features import Recipe, Shaping
 from lithodask.learn.lof import Reference
-from lithodask.learn.sampling import PLAIN_SVM_RARE_SHARE, RARE_CLASS_SHARE, draw_rows
+from lithodask.learn.sampling import draw_rows, rare_share_for
 from lithodask.search.folds import Folding, assign_folds, plan_folds
 from lithodask.search.rows import Rows, Samples
 
@@ -138,12 +138,12 @@ def _make_rows(
     outlier_scores: Array,
     folding: Folding,
     search_cap: int,
-    svm_rare_share: float,
+    rare_share: float,
     seed: int,
 ) -> Rows:
     pool = np.flatnonzero(samples.weight > 0)
     labels = samples.label[pool]
-    drawn = draw_rows(labels, search_cap, seed)
+    drawn = draw_rows(labels, search_cap, seed, rare_share)
     # Rare classes are drawn more often, so scores weigh each class back to its true share.
     stands_for = np.bincount(labels, samples.weight[pool]) / np.maximum(
         1, np.bincount(labels[drawn], minlength=labels.max() + 1)
@@ -152,7 +152,7 @@ def _make_rows(
     search_weight[pool[drawn]] = stands_for[labels[drawn]]
     travel = log_travel(reference.scale(samples.readings))
     fold = assign_folds(samples, folding, seed)
-    return Rows(samples, fold, search_weight, travel, outlier_scores, svm_rare_share)
+    return Rows(samples, fold, search_weight, travel, outlier_scores, rare_share)
 
 
 def open_study(tasks: Tasks, table: Table, settings: Learning) -> Study:
@@ -165,7 +165,7 @@ def open_study(tasks: Tasks, table: Table, settings: Learning) -> Study:
         table.outlier_scores,
         folding,
         settings.search.max_samples,
-        RARE_CLASS_SHARE if table.recipe.context else PLAIN_SVM_RARE_SHARE,
+        rare_share_for(table.recipe.context),
         derive_seed(settings.seed, "folds"),
     )
     return Study(tasks, table, rows, folding, settings.seed)

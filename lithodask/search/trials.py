@@ -71,14 +71,14 @@ class Fit(NamedTuple):
 
 
 def _forest_votes(study: Study, trials: Sequence[Trial], split: Split, queries: Array) -> list:
-    rows, groups = study.rows, study.table.classes.groups
+    rows, features, groups = study.rows, study.table.features, study.table.classes.groups
     candidates = [trial.forest for trial in trials]
     by_level: list[dict[int, Array]] = []
     for level in levels_of(groups):
         training, targets = level_rows(rows, rows.training(split), level)
         seed = study.seed_for("forest", level.name, split.fold)
         shares = shared_forest_votes(
-            study.table.features, training, targets, level.classes, candidates, seed, queries
+            features, training, targets, level.classes, candidates, seed, queries, rows.rare_share
         )
         by_level.append(dict(shares) if len(training) else {})
     return [route(groups, [level.get(at) for level in by_level]) for at in range(len(trials))]

@@ -48,6 +48,14 @@ def test_a_widened_or_interrupted_sweep_runs_only_what_is_missing(swept, tmp_pat
     assert swept(parameters=depths)[2] == 4
 
 
+def test_another_versions_trials_are_kept_but_not_ranked(swept, monkeypatch):
+    depths = {"extra_trees.max_depth": [1, 8]}
+    swept(parameters=depths)
+    monkeypatch.setattr("lithodask.stages.sweep.field.__version__", "99")
+    findings, trials, ran = swept(parameters=depths)
+    assert (ran, len(trials), len(findings.tables[0].rows)) == (2, 4, 2)
+
+
 @pytest.mark.parametrize("model", ["ga_svm", "lithodask"])
 def test_run_takes_the_winner_and_gets_its_score(swept, tmp_path, client, model):
     parameters = {"svm.sigma": [0.01, 1], "svm.C": [1, 10], "features.context": [True, False]}

@@ -6,7 +6,6 @@ from lithodask.cluster.tasks import Pending
 from lithodask.config.learning import Boosting, Search
 from lithodask.learn.arrays import Array
 from lithodask.learn.boosted_trees import BoostedTrees, boost
-from lithodask.learn.sampling import draw_rows
 from lithodask.search.rows import Removal, Rows, Split
 from lithodask.search.scoring import Trials
 from lithodask.search.study import Study
@@ -19,8 +18,7 @@ def tune(study: Study, search: Search, removal: Removal) -> dict[str, Trials]:
 def _boost(
     features: Array, rows: Rows, classes: int, split: Split, settings: Boosting, seed: int
 ) -> BoostedTrees:
-    training = rows.training(split)
-    training = training[draw_rows(rows.samples.label[training], settings.max_samples, seed)]
+    training = rows.capped(split, settings.max_samples, seed)
     own = settings.model_dump(exclude={"max_samples"})
     return boost(features[training], rows.samples.label[training], classes, seed, **own)
 

@@ -34,7 +34,9 @@ def _grow(
     if not len(training):
         return None
     trees = range(first, min(first + _TREES_PER_TASK, chosen["n_estimators"]))
-    return grow_forest(features, training, targets, level.classes, chosen, seed, trees)
+    return grow_forest(
+        features, training, targets, level.classes, chosen, seed, trees, rows.rare_share
+    )
 
 
 def _assemble(groups: list[str], batches: list[list[Any]]) -> CoarseToFine:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from distributed import KilledWorker
 
+from lithodask import __version__
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.learning import Learning
 from lithodask.digests import digest
@@ -40,7 +41,7 @@ class FieldSweep:
     """Each distinct choice of model and parameters, with its row for each seed."""
 
     def __post_init__(self) -> None:
-        self._wells = digest(self.source.name, self.source.trained_on)
+        self._basis = digest(self.source.name, self.source.trained_on, __version__)
         self._tables: dict[str, Table] = {}
         self._studies: dict[tuple[str, int], Study] = {}
         self._opening = threading.Lock()
@@ -82,7 +83,7 @@ class FieldSweep:
         return [
             {
                 **row,
-                "trial": digest(self._wells, model, identity, seed),
+                "trial": digest(self._basis, model, identity, seed),
                 "seed": seed,
                 "error": error,
             }

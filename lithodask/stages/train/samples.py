@@ -13,7 +13,7 @@ from lithodask.learn.along_depth import cells
 from lithodask.learn.arrays import Array
 from lithodask.learn.classes import Classes
 from lithodask.learn.features import BOREHOLE_CURVES, Recipe, make_features
-from lithodask.learn.sampling import class_quotas
+from lithodask.learn.sampling import class_quotas, rare_share_for
 from lithodask.logs.catalogue import built_in
 from lithodask.search.folds import FEWEST_WELLS
 from lithodask.search.rows import Samples
@@ -145,13 +145,13 @@ def _field_piece(pieces: list[Piece], curves: list[str]) -> Piece:
 def gather_table(tasks: Tasks, store: Store, wells: list[WellRecord], settings: Learning) -> Table:
     """Some wells are kept whole, to be scored; the rest give a class-aware share of their rows."""
     classes, counts = class_counts(wells, settings)
-    recipe = _recipe(wells, settings)
+    recipe, most = _recipe(wells, settings), settings.search.max_training_samples
     draw = _Draw(
         store,
         wells[0].field,
         recipe,
         classes,
-        class_rates=class_quotas(counts, settings.search.max_training_samples) / counts,
+        class_rates=class_quotas(counts, most, rare_share_for(recipe.context)) / counts,
         reference_rate=settings.outliers.max_reference / sum(record.rows for record in wells),
         reach=_SMOOTHING_REACH * max(settings.features.smoothing) * recipe.context,
         seed=settings.seed,
