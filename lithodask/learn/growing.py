@@ -43,7 +43,7 @@ class Grower:
         classes: int,
         *,
         max_features: float | str,
-        max_depth: int | None,
+        max_depth: int | None = None,
         min_samples_split: int = 2,
         min_samples_leaf: int = 1,
         criterion: str = "gini",
