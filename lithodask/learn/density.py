@@ -26,8 +26,9 @@ def _reach(distances: Array, nearest: Array, rows: Array, radius: Array, k: int)
 class Neighbourhood:
     """The reference on one set of curves. A point's own neighbours are found when first needed."""
 
-    def __init__(self, points: Array, most_neighbors: int) -> None:
-        self.index = NeighbourIndex(points)
+    def __init__(self, points: Array, slack: Array, most_neighbors: int) -> None:
+        """A query that is within `slack` of a point on each axis is that point."""
+        self.index, self.slack = NeighbourIndex(points), slack
         self.k = min(most_neighbors, len(points) - 1)
         self.distances = np.zeros((len(points), self.k), np.float32)
         self.nearest = np.zeros((len(points), self.k), np.uint32)
@@ -35,7 +36,11 @@ class Neighbourhood:
 
     def _neighbours(self, points: Array) -> tuple[Array, Array]:
         distances, nearest = self.index.query(points, self.k + 1)
-        _set_self_aside(distances, nearest, self.distances, self.nearest, self.found)
+        is_self = distances[:, 0] == 0
+        near = np.flatnonzero(~is_self & (distances[:, 0] <= self.slack.sum()))
+        gaps = np.abs(points[near] - self.index.points[nearest[near, 0]])
+        is_self[near] = (gaps <= self.slack).all(axis=1)
+        _set_self_aside(is_self, distances, nearest, self.distances, self.nearest, self.found)
         return distances, nearest
 
     def _complete(self, nearest: Array, rows: Array) -> Array:
@@ -61,15 +66,25 @@ class Neighbourhood:
 
 @njit(cache=True, nogil=True)
 def _set_self_aside(
-    distances: Array, nearest: Array, own_distances: Array, own_nearest: Array, found: Array
+    is_self: Array,
+    distances: Array,
+    nearest: Array,
+    own_distances: Array,
+    own_nearest: Array,
+    found: Array,
 ) -> None:
-    """A query that is a reference point drops itself, and its neighbours are remembered."""
+    """A query that is a reference point drops itself. Only an exact one's neighbours are
+    remembered, so that no score depends on which queries came before."""
     for row in range(len(distances)):
-        if distances[row, 0] == 0:
-            point = nearest[row, 0]
+        point, is_exact = nearest[row, 0], distances[row, 0] == 0
+        if is_self[row]:
             for rank in range(own_nearest.shape[1]):
-                own_distances[point, rank] = distances[row, rank] = distances[row, rank + 1]
-                own_nearest[point, rank] = nearest[row, rank] = nearest[row, rank + 1]
+                distances[row, rank] = distances[row, rank + 1]
+                nearest[row, rank] = nearest[row, rank + 1]
+        if is_exact:
+            for rank in range(own_nearest.shape[1]):
+                own_distances[point, rank] = distances[row, rank]
+                own_nearest[point, rank] = nearest[row, rank]
             found[point] = True
 
 

@@ -19,6 +19,7 @@ from lithodask.learn.neighbours import NeighbourIndex
 FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
 _ESTIMATE_NEIGHBORS = 20
+_LOG_ROUNDING = 4e-6  # the processor that made the reference may have rounded logarithms otherwise
 _FARTHEST = 1e9  # its square must fit in float32
 
 
@@ -120,7 +121,9 @@ def _by_curves(scaled: Array) -> Iterator[tuple[tuple[bool, ...], Array]]:
 @functools.lru_cache(maxsize=48)
 def _neighbourhood(reference: Reference, has: tuple[bool, ...], k: int) -> Neighbourhood | None:
     points = distinct(reference.points, np.flatnonzero(has))
-    return Neighbourhood(points, k) if len(points) > 1 else None
+    is_logarithm = np.isin(reference.curves, RESISTIVITIES)[reference.columns]
+    slack = (is_logarithm * _LOG_ROUNDING / reference.spread)[list(has)]
+    return Neighbourhood(points, slack, k) if len(points) > 1 else None
 
 
 @functools.lru_cache(maxsize=24)

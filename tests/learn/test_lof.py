@@ -28,6 +28,24 @@ def test_scores_match_scikit_learn_for_reference_points_and_new_ones(seed):
         )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_point_is_not_its_own_neighbour_when_another_processor_rounds_its_logarithm(seed):
+    rng = np.random.default_rng(seed)
+    known = cloud(rng, 500)
+    known[:, 3] = 10 ** rng.uniform(-1, 4, 500)
+    reference = Reference.of(known, [*CURVES[:3], "RDEEP"])
+    rounded, moved = known.copy(), known.copy()
+    rounded[:, 3] *= 1 + rng.uniform(-2e-6, 2e-6, 500)
+    moved[:, 3] *= 1.001
+    assert (reference.scale(rounded) != reference.scale(known)).any(axis=1).mean() > 0.5
+    scores = [reference.scores(each, [3])[:, 0] for each in (rounded, known, moved)]
+    library = LocalOutlierFactor(3, novelty=True).fit(reference.scale(known).astype(float))
+    np.testing.assert_allclose(scores[0], scores[1], rtol=1e-4)
+    np.testing.assert_allclose(scores[1], -library.negative_outlier_factor_, rtol=1e-4)
+    expected = -library.score_samples(reference.scale(moved).astype(float))
+    np.testing.assert_allclose(scores[2], expected, rtol=1e-4)
+
+
 def test_repeated_points_count_once():
     known = cloud(np.random.default_rng(0), 300)
     padded = np.vstack([known, np.repeat(known[:1], 50, axis=0)])
