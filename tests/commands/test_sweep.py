@@ -1,6 +1,7 @@
 import json
 import shutil
 from collections import Counter, defaultdict
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -158,6 +159,16 @@ def test_no_trial_starts_after_the_time_is_up(swept):
     findings, _, ran = swept(parameters={"extra_trees.max_depth": [2, 3]}, minutes=1e-9)
     assert ran == 0
     assert "ran out" in findings.problems[0].reason
+
+
+def test_time_is_spent_on_all_seeds_of_some_trials(swept, monkeypatch):
+    ticks = iter([0] * 6)
+    clock = SimpleNamespace(monotonic=lambda: next(ticks, float("inf")))
+    monkeypatch.setattr("lithodask.stages.sweep.field.time", clock)
+    parameters = {"svm.sigma": list(range(1, 13))}
+    findings, _, ran = swept(models="ga_svm", parameters=parameters, seeds=[0, 1], minutes=1)
+    assert (ran, findings.problems) == (6, [])
+    assert len(findings.tables[0].rows) >= 2
 
 
 @pytest.mark.parametrize(

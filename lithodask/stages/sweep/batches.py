@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,14 @@ def batches_of(waiting: Iterable[tuple[Row, Trial]]) -> Iterator[Batch]:
                 for first in range(0, len(members), _LARGEST_BATCH):
                     rows, trials = zip(*members[first : first + _LARGEST_BATCH], strict=True)
                     yield Batch(rows, trials, shares)
+
+
+def seeds_in_turn(batches: Iterable[Batch]) -> list[Batch]:
+    """A trial counts only with all of its seeds. This order holds each seed's votes at once."""
+    by_seed = defaultdict(list)
+    for batch in batches:
+        by_seed[batch.rows[0]["seed"]].append(batch)
+    return [batch for turn in zip_longest(*by_seed.values()) for batch in turn if batch]
 
 
 def _shares(trials: list[Trial]) -> dict[Fit, _Share]:

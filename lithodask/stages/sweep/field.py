@@ -1,6 +1,7 @@
 """One field's trials: run what is missing, and save each result as it comes."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from lithodask.errors import ConfigError, LithodaskError
 from lithodask.search.study import Study, Table, open_study
 from lithodask.search.trials import Trial
 from lithodask.stages.fields import Field
-from lithodask.stages.sweep.batches import Batch, BatchScorer, Row, batches_of
+from lithodask.stages.sweep.batches import Batch, BatchScorer, Row, batches_of, seeds_in_turn
 from lithodask.stages.sweep.space import Point, Space, make_trial
 from lithodask.stages.train.samples import gather_table
 from lithodask.store.layout import Store
@@ -58,6 +59,8 @@ class FieldSweep:
                     waiting[row["trial"]] = row, trial
         self.count(0, len(waiting))
         batches = list(batches_of(waiting.values()))
+        if self.deadline < math.inf:
+            batches = seeds_in_turn(batches)
         scorer, at_once = BatchScorer(self.tasks, batches), 1 + self.tasks.threads
         numbers = range(len(batches))
         list(self.tasks.side_by_side(lambda at: self._run(scorer, batches[at]), numbers, at_once))
