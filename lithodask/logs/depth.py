@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from lithodask.logs.cells import without_codes
+from lithodask.logs.cells import to_number, without_codes
 from lithodask.logs.table import Notes
 
 _BESIDE = 10
@@ -25,6 +25,17 @@ def missing_depths(depth: np.ndarray, declared: list[float]) -> np.ndarray:
         if (np.abs(depth[~coded] - code) <= _BESIDE).any():
             coded &= depth != code
     return coded | np.isnan(depth)
+
+
+def note_early_end(depth: np.ndarray, stop: str, notes: Notes) -> None:
+    """Warn if the depths, in the file's order and unit, end short of the header's STOP."""
+    end = without_codes(np.array([to_number(stop)]), [0])[0][0]
+    if len(depth) > 1 and (span := depth[-1] - depth[0]):
+        # Headers round their depths, so a few steps say nothing.
+        missing_steps = (end - depth[-1]) / span * (len(depth) - 1)
+        if missing_steps > 1.5 and abs(end - depth[-1]) >= 1:
+            ends = f"its data end at {depth[-1]:.7g}, short of the header's STOP of {end:.7g}"
+            notes.add(f"{ends}; check that the file is whole", warn=True)
 
 
 def is_present(column: pa.ChunkedArray) -> np.ndarray:

@@ -10,7 +10,7 @@ from lithodask.errors import InputError
 from lithodask.logs.catalogue import Unit
 from lithodask.logs.cells import UNREADABLE, is_number, to_number, without_codes
 from lithodask.logs.curves import CurveError, convert, fitting_units
-from lithodask.logs.depth import missing_depths, settle, to_metres
+from lithodask.logs.depth import missing_depths, note_early_end, settle, to_metres
 from lithodask.logs.extract import Rows, by_well
 from lithodask.logs.identity import DEFAULT_FIELD, Identity
 from lithodask.logs.layout import IDENTITY, Column, Layout, role_names
@@ -120,6 +120,8 @@ def _samples(
     rows: Rows, layout: Layout, rules: Rules, field: str, hints: _Hints, notes: Notes
 ) -> pa.Table:
     table, ends = _placed(rows.table, layout, notes)
+    if layout.part in ("", "section 1"):  # STOP describes a LAS file's first section only
+        note_early_end(ends["depth"], layout.items.get("stop", ""), notes)
     unit = layout.depth_unit or METRES
     stated = f" [{unit.name}]" if layout.depth_unit else ", no unit stated, assumed to be m"
     converted = ", converted to m" if unit.factor != 1 else ""

@@ -20,19 +20,20 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
     """Those of the notes that deserve a look."""
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, warn: bool = False) -> None:
         self.counts.setdefault(text, 0)
+        if warn and text not in self.warnings:
+            self.warnings.append(text)
 
     def count(self, text: str, number: int, warn: bool = False) -> None:
         if number:
             self.counts[text] = self.counts.get(text, 0) + int(number)
-            if warn and text not in self.warnings:
-                self.warnings.append(text)
+            self.add(text, warn)
 
     def merge(self, other: "Notes") -> None:
         for text, number in other.counts.items():
-            self.add(text)
-            self.count(text, number, text in other.warnings)
+            self.add(text, text in other.warnings)
+            self.count(text, number)
 
     def lines(self, warnings_only: bool = False) -> list[str]:
         return [

@@ -101,6 +101,20 @@ def test_doubtful_files_are_refused_with_the_cause(content, message):
     assert message in refusal(content)
 
 
+@pytest.mark.parametrize(
+    ("rows", "stop", "is_short"),
+    [
+        (ROWS, "1250", True),
+        ("\n".join(reversed(ROWS.splitlines())), "1100.0", True),
+        *((ROWS, stop, False) for stop in ("1201", "1201.5", "1200", "0", "-999.25", "", "TD")),
+    ],
+)
+def test_data_that_end_short_of_stop_are_read_with_a_note(rows, stop, is_short):
+    contents = read(las(rows, well=f"STOP.M {stop} :"))
+    assert_columns(contents.runs[0].samples, CLEAN)
+    assert any("short of the header's STOP" in note for note in contents.notes.lines()) == is_short
+
+
 def test_units_setting_settles_a_conflict_of_depth_units():
     run = only_run(las(well="STRT.FT 1200 :"), units={"dept": "ft"})
     assert run.samples["depth"].to_pylist() == [365.76, 365.9124, 366.0648]
