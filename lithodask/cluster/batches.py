@@ -1,6 +1,6 @@
 """One function over many files or wells, where one failure must not stop the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, as_completed
@@ -39,27 +39,36 @@ def for_each(
     client: Client, function: Callable[..., Result], items: Sequence[Item], *shared: Any
 ) -> Iterator[tuple[Item, Result | Failure]]:
     """Yield `function(item, *shared)` as results come. Futures in `shared` arrive as values."""
-    running: dict[Any, list[Item]] = {}
-    finished = as_completed(loop=client.loop)
+    suspects: list[Item] = []
+    for batch, results in _run_together(
+        client, function, _batches(items, thread_count(client)), shared
+    ):
+        if results is None:
+            suspects += batch
+        else:
+            yield from zip(batch, results, strict=True)
+    # Dask blames every task that a dead worker had been given, so each is tried again on its own.
+    died = Failure("each worker that took it died, as when out of memory; see `cluster.memory`")
+    for item in suspects:
+        for _, results in _run_together(client, function, [[item]], shared):
+            yield item, died if results is None else results[0]
 
-    def start(batch: list[Item]) -> None:
-        future = submit(client, _run_batch, function, batch, *shared)
-        running[future] = batch
-        finished.add(future)
 
-    for batch in _batches(items, thread_count(client)):
-        start(batch)
+def _run_together(
+    client: Client,
+    function: Callable[..., Any],
+    batches: Iterable[list[Item]],
+    shared: Sequence[Any],
+) -> Iterator[tuple[list[Item], list[Any] | None]]:
+    """Each batch with its results, or with None if the workers that were given it died."""
+    running = {submit(client, _run_batch, function, batch, *shared): batch for batch in batches}
     try:
-        for future in finished:
-            batch = running.pop(future)
+        for future in as_completed(running, loop=client.loop):
             try:
-                yield from zip(batch, future.result(), strict=True)
+                results = future.result()
             except KilledWorker:
-                if len(batch) == 1:
-                    yield batch[0], Failure("each worker that took it died, as when out of memory")
-                else:
-                    for item in batch:
-                        start([item])
+                results = None
+            yield running.pop(future), results
     finally:
         for future in running:
             future.release()

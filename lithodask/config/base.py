@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from typing import Annotated, Any, ClassVar, TypeVar
+import re
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +16,7 @@ from pydantic import (
 )
 
 T = TypeVar("T")
+_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
 def suggest(word: str, known: list[str]) -> str:
@@ -22,6 +24,22 @@ def suggest(word: str, known: list[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.5)
     return f"did you mean '{by_lower[close[0]]}'?" if close else f"known: {', '.join(known)}"
+
+
+def _choices(annotation: Any) -> list[str]:
+    """The words of each `Literal` in a setting's type."""
+    if get_origin(annotation) is Literal:
+        return [word for word in get_args(annotation) if isinstance(word, str)]
+    return [word for part in get_args(annotation) for word in _choices(part)]
+
+
+def _as_chosen(value: Any, choices: list[str]) -> Any:
+    """The value, with each choice in it spelled in the schema's letter case."""
+    if choices and isinstance(value, list | tuple):
+        return [_as_chosen(item, choices) for item in value]
+    if isinstance(value, str):
+        return next((word for word in choices if word.lower() == value.lower()), value)
+    return value
 
 
 class Section(BaseModel):
@@ -48,7 +66,9 @@ class Section(BaseModel):
                 raise ValueError(f"unknown key '{key}'; {suggest(str(key), [*cls.model_fields])}")
         # A key left empty, as when its lines are commented out, keeps its default.
         return {
-            key: value for key, value in given.items() if value is not None or key in cls.NULLABLE
+            key: _as_chosen(value, _choices(cls.model_fields[key].annotation))
+            for key, value in given.items()
+            if value is not None or key in cls.NULLABLE
         }
 
 
@@ -57,10 +77,19 @@ def _listed(value: Any) -> Any:
 
 
 def _located(path: str, info: ValidationInfo) -> str:
-    if "://" in path:
+    """A URL as it is; a path made absolute, with `/` between its parts on every system."""
+    if "://" in path and not _WINDOWS_ROOT.match(path):
         return path
     folder = (info.context or {}).get("folder", "")
-    return os.path.abspath(os.path.join(folder, os.path.expanduser(path)))
+    if os.path.sep == "\\":
+        # The `?` of a long path's prefix would be taken for a pattern.
+        path = path.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
+    elif not os.path.lexists(os.path.join(folder, path)):
+        if _WINDOWS_ROOT.match(path):
+            raise ValueError("it names a Windows drive or share; give its path on this machine")
+        path = path.replace("\\", "/")  # a config written on Windows
+    whole = os.path.abspath(os.path.join(folder, os.path.expanduser(path)))
+    return whole.replace(os.path.sep, "/")
 
 
 def typed(value: Any) -> Any:

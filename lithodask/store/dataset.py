@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from lithodask.digests import digest_bytes
 from lithodask.errors import DamagedFileError
-from lithodask.store.files import Folder, safe_name
+from lithodask.store.files import Folder, safe_name, stamp
 
 WellKey = tuple[str, str]
 """A field's name and a well's."""
@@ -105,7 +105,7 @@ class Dataset(Generic[Record]):
         name = self.file((record.field, record.well))
         described = table.replace_schema_metadata({_RECORD: json.dumps(vars(record))})
         self.folder.write(name, parquet_bytes(described))
-        return Entry(record, self.folder.stamp(name))
+        return Entry(record, stamp(self.folder.info(name)))
 
     def read(self, key: WellKey, columns: Sequence[str] | None = None) -> pa.Table:
         return read_parquet(self.folder, self.file(key), columns)
@@ -117,15 +117,17 @@ class Dataset(Generic[Record]):
         """What the dataset holds. Files changed since `save_index` are read and checked whole."""
         known = self._load_index()
         listing: Listing[Record] = Listing({}, [])
-        present = self.folder.stamps(self.name)
+        present = {name: stamp(info) for name, info in self.folder.infos(self.name).items()}
         for name in filter(_OWN_NAME.fullmatch, sorted(present.keys() | known.keys())):
             entry = known.get(name)
-            if entry is None or entry.damaged or entry.stamp != present.get(name):
+            if entry is None or entry.damaged or entry.stamp != (present.get(name) or None):
                 try:
-                    entry = Entry(self._read_record(name), present[name])
-                except (DamagedFileError, FileNotFoundError):
+                    # A network share's listing may lack a file that is there, or name a gone one.
+                    entry = Entry(self._read_record(name), present.get(name, ""))
+                except (DamagedFileError, FileNotFoundError) as error:
                     if entry is None:
-                        listing.unreadable.append(name)
+                        if isinstance(error, DamagedFileError):
+                            listing.unreadable.append(name)
                         continue
                     entry = replace(entry, damaged=True)
             listing.entries[entry.key] = entry
@@ -144,8 +146,8 @@ class Dataset(Generic[Record]):
     def _load_index(self) -> dict[str, Entry[Record]]:
         try:
             return {
-                name: Entry(self.record_type(**record), stamp, damaged)
-                for name, (record, stamp, damaged) in self.folder.read_index(self._index).items()
+                name: Entry(self.record_type(**record), *state)
+                for name, (record, *state) in self.folder.read_index(self._index).items()
             }
         except (TypeError, ValueError):
             return {}

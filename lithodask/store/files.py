@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 import re
+import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,12 +19,15 @@ from lithodask.redaction import without_secrets
 from lithodask.store.claims import is_alive
 
 SCRATCH = "state/tmp"
+_VERSION_KEYS = ("ETag", "etag", "generation", "md5Hash")
+_TIME_KEYS = ("mtime", "last_modified", "LastModified", "updated", "modificationTime", "modify")
+_WAITS_FOR_OPEN_FILE = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # seconds
 
 
 def open_location(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system of a path or URL, and the path within it."""
     if "://" not in url:
-        return LocalFileSystem(), url
+        return LocalFileSystem(), url.replace(os.path.sep, "/")
     if url.startswith("s3://"):
         import_extra("s3fs", "s3")
     # Workers write while the driver lists, so a remembered listing would be wrong.
@@ -30,9 +35,39 @@ def open_location(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFil
 
 
 def stamp(info: dict[str, Any]) -> str:
-    """What changes whenever a file's content may have, from fsspec's `info`."""
-    version = info.get("ETag") or (info.get("mtime"), info.get("created"))
-    return f"{info['size']}:{version}"
+    """What changes whenever a file's content may have, from fsspec's `info`.
+
+    It is empty where the file system tells nothing of the kind: the file must then be read.
+    """
+    if version := next(filter(None, map(info.get, _VERSION_KEYS)), None):
+        return f"{info['size']}:{version}"
+    written = next((info[key] for key in _TIME_KEYS if info.get(key)), None)
+    # On a local disk `created` is the ctime, which shows a copy that put the old mtime back.
+    return f"{info['size']}:({written}, {info.get('created')})" if written else ""
+
+
+def without_ctime(stamp: str) -> str:
+    """The part of a stamp that a change of owner or permissions leaves as it is."""
+    return stamp.partition(", ")[0]
+
+
+def _write_stamp(info: dict[str, Any]) -> str:
+    return without_ctime(stamp(info)) or f"{info['size']}:{info.get('created')}"
+
+
+def _once_closed(change: Callable[[], None], path: str) -> None:
+    """Windows will not replace or remove a file that is open, as in a virus scanner: wait a bit."""
+    for seconds in (*_WAITS_FOR_OPEN_FILE, None):
+        try:
+            change()
+            break
+        except PermissionError as error:
+            if not os.path.isfile(path):
+                raise
+            if seconds is None:
+                reason = "it is read-only, or open in another program; close it and run again"
+                raise PermissionError(error.errno, reason, path) from error
+            time.sleep(seconds)
 
 
 def safe_name(name: str) -> str:
@@ -99,7 +134,7 @@ class Folder:
                     file.flush()
                     os.fsync(file.fileno())
             self._check_claim()  # a successor that comes after this clears the draft away
-            os.replace(draft, target)
+            _once_closed(lambda: os.replace(draft, target), target)
         finally:
             with contextlib.suppress(FileNotFoundError):
                 os.remove(draft)
@@ -120,11 +155,18 @@ class Folder:
 
     def read_index(self, name: str) -> dict[str, Any]:
         """What `write_index` wrote; empty where it is missing or any byte of it has changed."""
+        data = self._checked_index(name)
+        return json.loads(data) if data else {}
+
+    def is_damaged_index(self, name: str) -> bool:
+        return self._checked_index(name) is None
+
+    def _checked_index(self, name: str) -> bytes | None:
         try:
             checksum, _, data = self.read(name).partition(b"\n")
         except FileNotFoundError:
-            return {}
-        return json.loads(data) if checksum == _checksum_line(data) else {}
+            return b""
+        return data if checksum == _checksum_line(data) else None
 
     def write_index(self, name: str, index: dict[str, Any]) -> None:
         data = json.dumps(index).encode()
@@ -133,20 +175,28 @@ class Folder:
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value).encode())
 
-    def stamp(self, name: str) -> str:
-        return stamp(self.fs.info(self.path(name)))
+    def info(self, name: str) -> dict[str, Any]:
+        return self.fs.info(self.path(name))
 
-    def stamps(self, prefix: str) -> dict[str, str]:
-        """Every file under `prefix`, by name, in one listing."""
+    def infos(self, prefix: str) -> dict[str, dict[str, Any]]:
+        """fsspec's `info` of every file under `prefix`, by name, in one listing."""
         start = len(self.path()) + 1
         found = self.fs.find(self.path(prefix), detail=True)
-        return {path[start:]: stamp(info) for path, info in found.items()}
+        return {path[start:]: info for path, info in found.items()}
+
+    def stamp(self, name: str) -> str:
+        """It changes when the file is written, and not with its owner or permissions."""
+        return _write_stamp(self.info(name))
+
+    def stamps(self, prefix: str) -> dict[str, str]:
+        """The `stamp` of every file under `prefix`, by name."""
+        return {name: _write_stamp(info) for name, info in self.infos(prefix).items()}
 
     def remove(self, name: str) -> None:
         """Remove one file, and its folder if that leaves it empty."""
         self._check_claim()
         with contextlib.suppress(FileNotFoundError):
-            self.fs.rm_file(self.path(name))
+            _once_closed(lambda: self.fs.rm_file(self.path(name)), self.path(name))
         if self.is_local and "/" in name and not name.startswith(SCRATCH):  # others write there
             with contextlib.suppress(OSError):
                 os.rmdir(os.path.dirname(self.path(name)))

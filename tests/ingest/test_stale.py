@@ -1,12 +1,15 @@
 """Only what is stale is done, and nothing is lost."""
 
 import itertools
+import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pandas as pd
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from lithodask.errors import Failure
 from lithodask.stages.ingest import file_records, ingest, pending
@@ -145,11 +148,11 @@ def test_a_file_that_turns_bad_leaves_the_last_good_well(two, lose_state):
     assert two.ingest().problems == []
 
 
-def test_a_well_that_turns_bad_in_a_table_is_kept_and_one_that_leaves_is_removed(project):
+def test_a_well_that_turns_bad_in_a_table_is_kept_and_one_that_leaves_can_be_pruned(project):
     project.write("logs/all.csv", "well,depth,RHOB\nA,1,2.25\nB,1,2.25\nC,1,2.25\n")
     project.ingest()
     project.write("logs/all.csv", "well,depth,RHOB\nA,1,2.5\nB,1,25\n")
-    assert "all.csv: well B: RHOB has no unit" in only_problem(project.ingest())
+    assert "all.csv: well B: RHOB has no unit" in only_problem(project.ingest(prune=True))
     assert dict(project.wells()[["well", "RHOB"]].to_numpy()) == {"A": 2.5, "B": 2.25}
 
 
@@ -184,8 +187,89 @@ def test_damage_is_repaired(two, damaged):
         data[len(data) // 4 : len(data) // 2] = b"7" * (len(data) // 2 - len(data) // 4)
         folder.write(name, bytes(data[:-3]) if "parquet" in name else bytes(data))
     job = two.ingest()
-    assert (job.problems, job.counts["wells_written"]) == ([], 2 * ("wells" in damaged))
+    assert job.counts["wells_written"] == 2 * ("wells" in damaged)
     pd.testing.assert_frame_equal(two.wells(), before)
+    noted = {problem.subject for problem in job.problems}
+    assert ("well A of field default" in noted) == ("wells" in damaged)
+    assert ("state/files.json" in noted) == ("state" in damaged.split())
+    assert not any(problem.left_out for problem in job.problems)
+    assert two.ingest().problems == []
+
+
+def test_a_change_of_ctime_alone_costs_a_digest_and_hides_no_edit(two):
+    before = two.job().store.folder.stamps("wells")
+    time.sleep(0.02)
+    for path in two.folder.rglob("*.*"):
+        path.chmod(0o660)
+    assert two.pending() == []
+    assert (work(two.ingest()), two.stamps()) == ((0, 0, 0), before)
+    was = (two.folder / "logs/a.las").stat()
+    time.sleep(0.02)
+    path = two.write("logs/a.las", well("A", ROWS.replace("40.5", "41.5")))
+    os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert work(two.ingest()) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("key", ["etag", "last_modified", "unheard_of"])
+def test_an_edit_of_the_same_size_is_seen_on_any_file_system(project, monkeypatch, key):
+    def info(fs, path, whole=LocalFileSystem.info, **options):
+        found = whole(fs, path, **options)
+        if not found["name"].endswith(".las"):
+            return found
+        return {name: found[name] for name in ("name", "size", "type")} | {key: found["mtime"]}
+
+    monkeypatch.setattr(LocalFileSystem, "info", info)
+    project.write("logs/a.las", well("A"))
+    project.ingest()
+    assert work(project.ingest()) == (0, 0, 0)
+    project.write("logs/a.las", well("A", ROWS.replace("40.5", "41.5")))
+    assert work(project.ingest()) == (1, 1, 0)
+    assert project.wells()["GR"][0] == 41.5
+
+
+def test_a_stale_listing_of_the_store_changes_nothing(two, monkeypatch):
+    def find(fs, path, whole=LocalFileSystem.find, **options):
+        found = whole(fs, path, **options)
+        if path.endswith("/wells"):
+            name, info = found.popitem()
+            found[name.replace("/w-", "/w-gone")] = info
+        return found
+
+    monkeypatch.setattr(LocalFileSystem, "find", find)
+    job = two.ingest()
+    assert (work(job), job.problems, two.well_keys()) == ((0, 0, 0), [], [A, B])
+
+
+@pytest.mark.parametrize("lose_state", [False, True])
+def test_a_refused_file_that_vanishes_is_said_to_be_kept_until_pruned(two, lose_state):
+    path = two.write("logs/b.las", "nonsense")
+    if lose_state:
+        shutil.rmtree(two.folder / "out/state")
+    assert "is kept and still used" in only_problem(two.ingest())
+    path.unlink()
+    job = two.ingest()
+    assert "what it gave of B is kept until --prune, and is still used" in only_problem(job)
+    assert (job.counts["files_refused"], two.well_keys()) == (0, [A, B])
+    assert (two.ingest(prune=True).problems, two.well_keys()) == ([], [A])
+
+
+@pytest.mark.parametrize("lose_state", [False, True])
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_pruning_spares_an_input_that_may_not_be_mounted(two, is_empty, lose_state):
+    two.write("share/c.las", well("C"))
+    two.write("cores/core.csv", "well,top,base,lith\nA,0,2000,Sand\n")
+    two.ingest(inputs=[{"path": "logs"}, {"path": "share"}], labels={"path": "cores/*.csv"})
+    for name in ("share", "cores", *["out/state"] * lose_state):
+        shutil.rmtree(two.folder / name)
+    if is_empty:
+        (two.folder / "share").mkdir()
+    (two.folder / "logs/b.las").unlink()
+    job = two.ingest(prune=True)
+    assert str(two.folder / "share") in [p.subject for p in job.problems if p.left_out]
+    assert two.well_keys() == [A, ("default", "C")]
+    assert set(two.wells()["label"].dropna()) == {"Sand"}
+    assert two.ingest(prune=True, inputs={"path": "logs"}, labels=[]).problems == []
+    assert two.well_keys() == [A]
 
 
 def test_a_damaged_well_with_no_source_is_named(two):

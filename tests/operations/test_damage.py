@@ -50,9 +50,12 @@ def test_a_pinned_model_cannot_be_rebuilt_and_is_named(done):
 @pytest.mark.parametrize("damage", [flip_a_byte, lambda path: path.write_text("[]")])
 def test_state_is_rebuilt_without_touching_results(done, damage):
     before = done.stamps("wells", "predictions", "models")
+    indexes = [f"state/{name}.json" for name in ("files", "wells", "predictions", "report")]
     for name in done.stamps("state"):
         damage(done.store / name)
-    assert left_out(done.run()) == ""
+    outcome = done.run()
+    assert left_out(outcome) == ""
+    assert {p.subject for p in outcome.problems} >= set(indexes)
     assert done.stamps("wells", "predictions", "models") == before
     assert done.stale() == {}
 

@@ -43,6 +43,15 @@ def test_touched_inputs_change_nothing(done):
     assert done.stamps(*RESULTS) == before
 
 
+def test_a_change_of_ctime_alone_rewrites_nothing(done):
+    before = done.stamps(*RESULTS, "report")
+    for path in done.folder.rglob("*.*"):
+        path.chmod(0o660)
+    assert done.stale() == {}
+    assert not any(done.run().counts.values())
+    assert done.stamps(*RESULTS, "report") == before
+
+
 def test_with_nothing_to_do_no_cluster_starts(done):
     script = f"""
 import sys

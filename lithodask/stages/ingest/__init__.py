@@ -2,6 +2,7 @@
 
 Workers read each changed file into pieces, one per well, which stay under `state/`. The driver
 groups the pieces into a recipe for each well, and workers build the wells whose recipe changed.
+A well stays as it is while one of its files gives clearly less than it did.
 Planning imports no heavy library, so that a run with nothing to do is quick.
 """
 

@@ -21,21 +21,30 @@ class LostPieces:
     names: list[str]
 
 
-def build_well(recipe: Recipe, store: Store) -> Entry[WellRecord] | LostPieces:
+def read_pieces(recipe: Recipe, store: Store) -> dict[str, pa.Table] | LostPieces:
     every = [piece for pieces in recipe.pieces.values() for piece in pieces]
     tables = {piece.name: read_piece(piece, store.folder) for piece in every}
-    if lost := [name for name, table in tables.items() if table is None]:
-        return LostPieces(lost)
-    runs = recipe.pieces["inputs"]
+    lost = [name for name, table in tables.items() if table is None]
+    return LostPieces(lost) if lost else tables
+
+
+def well_table(recipe: Recipe, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
+    """The well as it is stored, from the tables of its pieces."""
+    runs = [tables[run.name] for run in recipe.pieces["inputs"]]
     labels, tops = (
         [in_metres(tables[piece.name], piece.metres_per_unit) for piece in recipe.pieces[kind]]
         for kind in ("labels", "tops")
     )
-    notes = Notes()
-    samples = compose(
-        [tables[run.name] for run in runs], labels, tops, recipe.formation_logs, notes
-    )
-    table = _in_schema(recipe.key, samples, recipe.curves)
+    samples = compose(runs, labels, tops, recipe.formation_logs, notes)
+    return _in_schema(recipe.key, samples, recipe.curves)
+
+
+def build_well(recipe: Recipe, store: Store) -> Entry[WellRecord] | LostPieces:
+    tables = read_pieces(recipe, store)
+    if isinstance(tables, LostPieces):
+        return tables
+    runs, notes = recipe.pieces["inputs"], Notes()
+    table = well_table(recipe, tables, notes)
     numbers = {
         role: getattr(run, role)
         for run in reversed(runs)

@@ -1,7 +1,8 @@
 """Which files are stale, and what reading them does to the ledger."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from lithodask.config.inputs import INTERVAL_COLUMNS, Source
@@ -10,12 +11,14 @@ from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
 from lithodask.redaction import redacted, without_secrets
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
-from lithodask.stages.ingest.outcomes import ReadResult, Refusal
-from lithodask.stages.ingest.settings import may_name, rules_of, settings_digest
+from lithodask.stages.ingest.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
+from lithodask.stages.ingest.settings import may_name, rules_of, selection_digest, settings_digest
 from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files
 from lithodask.stages.job import Job, Problem
+from lithodask.store.files import without_ctime
 
 _SAVE_EVERY_SECONDS = 5
+_KEPT = "; what it last gave is kept and still used, until it is mended, or removed and pruned"
 
 
 @dataclass
@@ -39,8 +42,35 @@ class Files:
                     ledger[key] = replace(record, entry=entry, rank=file.rank)
             elif not record.pieces or files.is_given_up(key, record.kind, record.entry):
                 del ledger[key]
+            else:  # why it was refused no longer matters, only that its rows are kept
+                settings = "" if record.refused or record.left_out else record.settings
+                ledger[key] = replace(record, refused=None, left_out={}, settings=settings)
         files._forget_moved(set())
+        files._compare_checksums()
         return files
+
+    def _compare_checksums(self) -> None:
+        """Where only the ctime changed, or there is no stamp, the bytes say whether a file did."""
+        doubtful = [
+            file
+            for key, file in self.found.files.items()
+            if (record := self.ledger.get(key))
+            and record.checksum
+            and (record.stamp != file.stamp or not file.stamp)
+            and without_ctime(record.stamp) == without_ctime(file.stamp)
+        ]
+        with ThreadPoolExecutor(8) as pool:
+            for file, checksum in zip(doubtful, pool.map(self._checksum, doubtful), strict=True):
+                record = self.ledger[file.key]
+                is_same = checksum == record.checksum
+                self.ledger[file.key] = replace(record, stamp=file.stamp if is_same else "changed")
+
+    def _checksum(self, file: SourceFile) -> str | None:
+        try:
+            with file.open(self.job.config.storage_options) as opened:
+                return fingerprint(opened, file.path).checksum
+        except Exception:  # each file system has errors of its own; reading it will name them
+            return None
 
     def is_given_up(self, key: str, kind: str, entry: str) -> bool:
         """Whether a file is gone for good: pruned, or a table that the config no longer names."""
@@ -55,8 +85,12 @@ class Files:
             record = self.ledger.get(key)
             if record is None:
                 reasons[key] = "not read yet"
+            elif not record.settings:
+                reasons[key] = "to be tried again"
             elif record.stamp != file.stamp:
-                reasons[key] = "changed" if record.stamp else "to be tried again"
+                reasons[key] = "changed"
+            elif not record.checksum:
+                reasons[key] = "an earlier version of lithodask read it"
             elif record.settings != settings_digest(file, record, self.job.config, self.rules):
                 reasons[key] = "its settings changed"
         return reasons
@@ -67,8 +101,8 @@ class Files:
         new = {file.key for file in stale} - self.ledger.keys()
         last_saved = time.monotonic()
         try:
-            for file, result in self._results(stale):
-                self.ledger[file.key] = self._record(file, result)
+            for file, seen, result in self._results(stale):
+                self.ledger[file.key] = self._record(file, seen, result)
                 if time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
                     self._forget_moved(new)
                     self.save()
@@ -78,7 +112,9 @@ class Files:
             self.save()
         return len(stale)
 
-    def _results(self, stale: list[SourceFile]) -> Iterator[tuple[SourceFile, ReadResult]]:
+    def _results(
+        self, stale: list[SourceFile]
+    ) -> Iterator[tuple[SourceFile, Fingerprint, ReadResult]]:
         if not stale:
             return
         from lithodask.readers.large import LargeTable
@@ -88,15 +124,16 @@ class Files:
         large = []
         # A copy leaves the cached catalogue behind; workers have their own.
         shared = (replace(self.rules), self.job.store.folder)
-        for file, result in self.job.for_each("reading files", read_source, stale, *shared):
+        for file, read in self.job.for_each("reading files", read_source, stale, *shared):
+            seen, result = (Fingerprint(), read) if isinstance(read, Failure) else read
             if isinstance(result, LargeTable):
-                large.append((file, result))
+                large.append((file, seen, result))
             else:
-                yield file, result
-        for file, table in large:
-            yield file, split_table(self.job, file, table, self.rules)
+                yield file, seen, result
+        for file, seen, table in large:
+            yield file, seen, split_table(self.job, file, table, self.rules)
 
-    def _record(self, file: SourceFile, result: ReadResult) -> FileRecord:
+    def _record(self, file: SourceFile, seen: Fingerprint, result: ReadResult) -> FileRecord:
         earlier = self.ledger[file.key].pieces if file.key in self.ledger else []
         record = FileRecord(
             file.path,
@@ -105,7 +142,10 @@ class Files:
             pieces=earlier,
             entry=without_secrets(file.source.path),
             rank=file.rank,
-            stamp="" if isinstance(result, Failure) else file.stamp,
+            stamp=file.stamp,
+            size=file.size or 0,
+            selection=selection_digest(file.source),
+            **vars(seen),
         )
         if isinstance(result, Refusal | Failure):
             record = replace(record, refused=redacted(result.reason))
@@ -122,10 +162,11 @@ class Files:
                 warnings=result.notes.lines(warnings_only=True),
                 headings=list(dict.fromkeys(result.headings)),
             )
+        settings = settings_digest(file, record, self.job.config, self.rules)
         return replace(
             record,
             wells=list(dict.fromkeys(piece.well for piece in record.pieces)),
-            settings=settings_digest(file, record, self.job.config, self.rules),
+            settings="" if isinstance(result, Failure) else settings,
         )
 
     def _forget_moved(self, new: set[str]) -> None:
@@ -147,19 +188,29 @@ class Files:
             ):
                 del self.ledger[key]
 
+    def withdraw(self, key: str, names: Collection[str]) -> None:
+        """Forget those pieces of a vanished file that another file has replaced."""
+        record = self.ledger.pop(key)
+        if pieces := [piece for piece in record.pieces if piece.name not in names]:
+            wells = list(dict.fromkeys(piece.well for piece in pieces))
+            self.ledger[key] = replace(record, pieces=pieces, wells=wells)
+
     def lose(self, names: set[str]) -> None:
         """Damaged pieces: their files are read again, or else no longer count as giving wells."""
         for key, record in self.ledger.items():
             if any(piece.name in names for piece in record.pieces):
-                self.ledger[key] = replace(record, stamp="", pieces=[], refused="not read yet")
+                self.ledger[key] = replace(record, settings="", pieces=[])
+                if key in self.found.files:
+                    reason = "its copy under state/ was damaged or gone, so it was read again"
+                    self.job.problems.append(Problem(record.subject, reason, left_out=False))
 
     def save(self) -> None:
         if self.ledger != self.saved:
             save_ledger(self.job.store.folder, self.ledger)
             self.saved = dict(self.ledger)
 
-    def problems(self, except_for: set[str]) -> Iterator[Problem]:
-        """All that stands, whether or not it arose in this run."""
+    def problems(self, except_for: set[str], kept: set[str]) -> Iterator[Problem]:
+        """All that stands, new or not. `kept` are the files whose old rows only `wells/` has."""
         yield from self.found.problems
         for key, record in sorted(self.ledger.items()):
             if key in except_for:
@@ -168,17 +219,24 @@ class Files:
                 yield self.vanished(record.subject, record.entry, record.wells)
                 continue
             if record.refused:
-                kept = "; what it last gave is kept" if record.pieces else ""
-                yield Problem(record.subject, record.refused + kept)
+                yield Problem(
+                    record.subject, record.refused + _KEPT * bool(record.pieces or key in kept)
+                )
             for well, reason in record.left_out.items():
-                yield Problem(record.subject, f"well {well}: {reason}")
+                yield Problem(
+                    record.subject, f"well {well}: {reason}" + _KEPT * (well in record.wells)
+                )
             for warning in record.warnings:
                 yield Problem(record.subject, warning, left_out=False)
         yield from self._unused_names(except_for)
 
     def vanished(self, subject: str, entry: str, wells: list[str]) -> Problem:
         what = "has vanished" if entry in self.found.entries else "is no longer an input"
-        return Problem(subject, f"it {what}; what it gave of {listed(wells)} is kept until --prune")
+        until = "--prune"
+        if entry in self.found.unlisted:
+            until = f"{entry} has files again or leaves the config, and then --prune"
+        kept = f"what it gave of {listed(wells)} is kept until {until}, and is still used"
+        return Problem(subject, f"it {what}; {kept}")
 
     def _unused_names(self, unread: set[str]) -> Iterator[Problem]:
         """A misspelt `label` or `units` would otherwise do nothing, unseen."""

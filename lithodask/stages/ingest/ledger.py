@@ -1,11 +1,13 @@
 """What is known of each file that was read. It is a cache: without it, files are read again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lithodask.logs.identity import Identity
 from lithodask.store.files import Folder
 
 LEDGER = "state/files.json"
+CHECKS = "state/checks.json"
 PIECES = "state/pieces"
 SHARDS = "state/shards"
 
@@ -26,6 +28,11 @@ class Piece:
     """Empty for intervals whose table states none."""
     metres_per_unit: float
     name_is_guess: bool = False
+    span: Sequence[float] = ()
+    """Its least and greatest depth."""
+    has_labels: bool = False
+    readings: str = ""
+    """A digest of the curves alone, which a corrected name or depth leaves as it is."""
 
     @property
     def identity(self) -> Identity:
@@ -56,8 +63,19 @@ class FileRecord:
     """The path in the config that led to it."""
     rank: int = 0
     stamp: str = ""
-    """Empty where it must be read again, as after a failure that was not the file's fault."""
     settings: str = ""
+    """Empty where it must be read again, as after a failure that was not the file's fault."""
+    size: int = 0
+    checksum: str = ""
+    """A digest of its bytes."""
+    last_line: str = ""
+    """Of a text file, with its line end if it has one."""
+    selection: str = ""
+    """A digest of the settings that choose what is taken from it."""
+
+    @property
+    def ends_in_mid_line(self) -> bool:
+        return bool(self.last_line) and self.last_line[-1] not in "\r\n"
 
     @property
     def subject(self) -> str:

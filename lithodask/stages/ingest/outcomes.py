@@ -1,10 +1,15 @@
 """What comes of reading one file."""
 
+import hashlib
 from dataclasses import dataclass, field
+from typing import IO
 
 from lithodask.errors import Failure
 from lithodask.logs.table import Notes
+from lithodask.readers.formats import format_of, start_and_size
 from lithodask.stages.ingest.ledger import Piece
+
+_LINE_BYTES = 1000
 
 
 @dataclass
@@ -20,6 +25,27 @@ class Refusal:
     """The file's own fault: unlike a Failure, it stands until the file or the settings change."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What is noted of a file's bytes, to tell later whether it changed or was cut."""
+
+    checksum: str = ""
+    last_line: str = ""
+
+
+def fingerprint(file: IO[bytes], path: str) -> Fingerprint:
+    start, size = start_and_size(file)
+    checksum = hashlib.sha256()
+    while block := file.read(1 << 22):
+        checksum.update(block)
+    lines = []
+    if format_of(path, start) in ("las", "text"):
+        file.seek(max(0, size - _LINE_BYTES))
+        lines = file.read().replace(b"\0", b"").splitlines(keepends=True)
+    file.seek(0)
+    return Fingerprint(checksum.hexdigest()[:24], b"".join(lines[-1:]).decode(errors="ignore"))
 
 
 ReadResult = Outcome | Refusal | Failure

@@ -1,6 +1,9 @@
 """On a worker: pieces are written and read back, named by their values."""
 
+from dataclasses import replace
+
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lithodask.digests import digest, digest_bytes
 from lithodask.logs.runs import METRES, Run
@@ -45,15 +48,26 @@ def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
     # A piece that a power cut damages fails its check, and its file is read again.
     folder.write(piece_file(name), _check(name, packed) + packed, durable=False)
     unit = run.depth_unit or (METRES if is_log else None)
-    return Piece(
+    curves = curves_of(samples)
+    piece = Piece(
         name,
         **vars(who),
         rows=len(samples),
-        curves=curves_of(samples),
+        curves=curves,
         depth_unit=unit.name if unit else "",
         metres_per_unit=unit.factor if unit else 1.0,
         name_is_guess=run.name_is_guess,
+        readings=digest([values[curve] for curve in curves]) if curves else "",
     )
+    return with_span(piece, samples)
+
+
+def with_span(piece: Piece, samples: pa.Table) -> Piece:
+    """The piece with the depths that its samples cover, and whether they have labels."""
+    ends = pc.min_max(samples["depth"]).as_py()
+    bases = pc.max(samples["base"]).as_py() if "base" in samples.column_names else ends["max"]
+    span = [ends["min"], max(ends["max"], bases)]
+    return replace(piece, span=span, has_labels="label" in samples.column_names)
 
 
 def read_piece(piece: Piece, folder: Folder) -> pa.Table | None:

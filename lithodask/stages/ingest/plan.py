@@ -1,17 +1,30 @@
 """What must happen to each well, given the files that were read."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
 from lithodask.logs.names import listed
+from lithodask.stages.ingest.changes import (
+    Change,
+    Check,
+    as_whole_well,
+    is_cut_in_last_line,
+    is_files_own_doing,
+    is_renamed,
+    replacement,
+    with_sources,
+)
 from lithodask.stages.ingest.files import Files
-from lithodask.stages.ingest.recipes import Recipe, make_recipes, well_subject
+from lithodask.stages.ingest.recipes import Recipe, Source, make_recipes, well_subject
 from lithodask.stages.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
 
 Entries = dict[WellKey, Entry[WellRecord]]
+Verdicts = dict[str, dict[str, Any]]
+"""What `check_well` found, by the digest of the check."""
 
 
 @dataclass
@@ -24,50 +37,177 @@ class Plan:
     """Wells that cannot be built again and have other columns than the rest."""
     remove: list[WellKey] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    checks: dict[WellKey, Check] = field(default_factory=dict)
+    """The plan holds only once each of these has its verdict."""
+    kept_files: set[str] = field(default_factory=set)
+    """The files whose earlier rows stay, though they cannot be had again."""
 
 
-def plan_wells(files: Files, stored: Entries) -> Plan:
+@dataclass
+class _History:
+    """The files of a stored well that no longer give what it holds, by their keys."""
+
+    lost: dict[str, Source] = field(default_factory=dict)
+    """Refused or vanished, with no copy under `state/`."""
+    changes: list[Change] = field(default_factory=list)
+    """Read since, and so perhaps with less."""
+
+
+def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
+    """Decide for each well whether it is built, kept as it is, or removed."""
     plan = Plan(dict(stored))
-    recipes = make_recipes(files.ledger, files.found.files, files.rules, plan.problems)
+    recipes = _recipes_without_replaced(files, stored, plan)
     held = {piece.name for record in files.ledger.values() for piece in record.pieces}
+    histories = {key: _history(e, recipes.get(key), files, held) for key, e in stored.items()}
+    plan.checks = _checks(recipes, stored, histories, files)
+    found = {key: verdicts.get(check.digest, {}) for key, check in plan.checks.items()}
+    shrunk = _shrunk_files(stored, recipes, histories, found)
+    plan.problems += [_shrinkage(files.ledger[key].subject, shrunk[key]) for key in sorted(shrunk)]
+    cut = {key for key in shrunk if files.ledger[key].ends_in_mid_line}
     vanished = defaultdict(list)
     for key in sorted(recipes.keys() | stored.keys()):
         recipe, entry = recipes.get(key), stored.get(key)
-        lost = _lost_sources(entry.record, files, held) if entry else {}
-        unknown = lost.keys() - files.ledger.keys()
+        history, verdict = histories.get(key, _History()), found.get(key, {})
+        plan.kept_files.update(history.lost)
+        unknown = history.lost.keys() - files.ledger.keys()
         if unknown & files.found.files.keys():
             continue  # only in a dry run: one of its files has yet to be read
-        for source in map(lost.__getitem__, sorted(unknown)):
+        for source in map(history.lost.__getitem__, sorted(unknown)):
             vanished[source["path"], source["entry"]].append(key[1])
-        fault = recipe and (_lacks_curves(recipe, files) or _may_be_several(recipe, files))
+        fault = recipe and (
+            _lacks_curves(recipe, files)
+            or _may_be_several(recipe, files)
+            or _two_wells(key, verdict)
+        )
         if fault:
             plan.problems.append(fault)
-        if entry and (lost or (fault and not files.job.prune)):
+        has_shrunk = any(change.key in shrunk for change in history.changes)
+        if "failure" in verdict:
+            plan.problems.append(Problem(well_subject(key), f"not written: {verdict['failure']}"))
+        elif entry and (history.lost or has_shrunk or (fault and not files.job.prune)):
             _keep(entry, files, plan)
-        elif recipe is None or fault:
+        elif recipe is None or fault or (not entry and cut & recipe.sources.keys()):
             if plan.entries.pop(key, None):
                 plan.remove.append(key)
         elif reason := _why_build(recipe, entry):
             plan.build.append((recipe, reason))
         elif entry and entry.record.origin["sources"] != recipe.sources:
             # The same content from a file of another name: only the index need know.
-            origin = entry.record.origin | {"sources": recipe.sources}
-            plan.entries[key] = replace(entry, record=replace(entry.record, origin=origin))
+            plan.entries[key] = with_sources(entry, recipe.sources)
     plan.problems += [files.vanished(*source, wells) for source, wells in vanished.items()]
     return plan
 
 
-def _lost_sources(well: WellRecord, files: Files, held: set[str]) -> dict[str, dict]:
-    """The files that a stored well holds data of, where that data cannot be had again."""
-    lost = {}
-    for key, source in well.origin.get("sources", {}).items():
-        record = files.ledger.get(key)
-        is_good = record and not record.refused and source["well"] not in record.left_out
-        is_read = is_good and key in files.found.files
-        is_given_up = files.is_given_up(key, source["kind"], source["entry"])
-        if not (is_read or is_given_up or held.issuperset(source["pieces"])):
-            lost[key] = source
-    return lost
+def _recipes_without_replaced(files: Files, stored: Entries, plan: Plan) -> dict[WellKey, Recipe]:
+    problems: list[Problem] = []
+    recipes = make_recipes(files.ledger, files.found.files, files.rules, problems)
+    replaced = defaultdict(set)
+    for well, recipe in recipes.items():
+        known = stored[well].record.origin.get("sources", {}) if well in stored else {}
+        for key, source in recipe.sources.items():
+            if key not in files.found.files and replacement(source, recipe, known, files):
+                replaced[key].update(source["pieces"])
+    if not replaced:
+        plan.problems += problems
+        return recipes
+    for key, names in replaced.items():
+        files.withdraw(key, names)
+    return make_recipes(files.ledger, files.found.files, files.rules, plan.problems)
+
+
+def _history(
+    entry: Entry[WellRecord], recipe: Recipe | None, files: Files, held: set[str]
+) -> _History:
+    history, known = _History(), entry.record.origin.get("sources", {})
+    for key, source in known.items():
+        if held.issuperset(source["pieces"]) or files.is_given_up(
+            key, source["kind"], source["entry"]
+        ):
+            continue
+        heir: str | None = key
+        if key not in files.found.files:
+            heir = (
+                replacement(as_whole_well(source, entry, files), recipe, known, files)
+                if recipe
+                else None
+            )
+        record = files.ledger.get(heir or "")
+        if not heir or not record or record.refused or source["well"] in record.left_out:
+            history.lost[key] = source
+        elif not files.job.prune and is_files_own_doing(change := Change(source, heir, record)):
+            history.changes.append(change)
+    return history
+
+
+def _checks(
+    recipes: dict[WellKey, Recipe],
+    stored: Entries,
+    histories: dict[WellKey, _History],
+    files: Files,
+) -> dict[WellKey, Check]:
+    checks = {}
+    for key, recipe in recipes.items():
+        changes = histories[key].changes if key in stored and not stored[key].damaged else []
+        if (namesakes := _namesakes(recipe, files)) or changes:
+            checks[key] = Check(recipe, changes, namesakes)
+    return checks
+
+
+def _shrunk_files(
+    stored: Entries,
+    recipes: dict[WellKey, Recipe],
+    histories: dict[WellKey, _History],
+    verdicts: dict[WellKey, dict[str, Any]],
+) -> dict[str, list[str]]:
+    """What each file has clearly lost, in words, by its key."""
+    shrunk = defaultdict(list)
+    sources = (
+        s for entry in stored.values() for s in entry.record.origin.get("sources", {}).values()
+    )
+    stored_pieces = {name for source in sources for name in source["pieces"]}
+    for well, history in sorted(histories.items()):
+        for change in history.changes:
+            if loss := verdicts.get(well, {}).get("losses", {}).get(change.key):
+                if change.before["path"] != change.now.subject:
+                    loss += f" from {change.before['path']}, which has vanished"
+                shrunk[change.key].append(f"{well[1]} {loss}")
+            elif well not in recipes and change.now.kind == "inputs":
+                if not is_renamed(stored[well].record, change, stored_pieces):
+                    shrunk[change.key].append(f"{well[1]} is gone")
+            elif is_cut_in_last_line(change) and change.key not in shrunk:
+                shrunk[change.key].append("its last line is cut short")
+    return shrunk
+
+
+def _shrinkage(subject: str, losses: list[str]) -> Problem:
+    return Problem(
+        subject,
+        f"it gives less than before ({listed(losses, 4)}), so the last good wells are kept and"
+        " still used; deliver it whole, or accept the loss with --prune",
+    )
+
+
+def _namesakes(recipe: Recipe, files: Files) -> dict[str, str]:
+    """The runs that may be of different wells, with their files. `well_from` says they are not."""
+    runs = recipe.pieces["inputs"]
+    if len(runs) == 1 or all(run.uwi or run.api for run in runs):
+        return {}
+    present = [files.found.files[key] for key in sorted(recipe.sources) if key in files.found.files]
+    logs = [file for file in present if file.kind == "inputs"]
+    if len(logs) < 2 or all(file.source.well_from for file in logs):
+        return {}
+    return {name: file.subject for file in logs for name in recipe.sources[file.key]["pieces"]}
+
+
+def _two_wells(key: WellKey, verdict: dict[str, Any]) -> Problem | None:
+    if not verdict.get("contradicting"):
+        return None
+    return Problem(
+        listed(verdict["contradicting"]),
+        f"they both name {well_subject(key)}, but their logs contradict each other, so they are"
+        " not spliced; remove the one that is out of date, set `well_from: file` if they are two"
+        " wells, or give both one UWI if they are one",
+    )
 
 
 def _lacks_curves(recipe: Recipe, files: Files) -> Problem | None:
@@ -105,6 +245,7 @@ def _keep(entry: Entry[WellRecord], files: Files, plan: Plan) -> None:
     if entry.damaged:
         file = files.job.store.wells.file(entry.key)
         reason = f"{file} is damaged or gone, and cannot be rebuilt without its inputs"
+        reason += "; deliver them again, or give it up with --prune"
         plan.problems.append(Problem(well_subject(entry.key), reason))
     elif entry.record.origin.get("curves") != list(files.rules.stored.curves):
         plan.conform.append(entry.record)

@@ -1,9 +1,10 @@
 """On a worker: one file becomes pieces."""
 
 import functools
+import io
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import ParamSpec, TypeVar
+from typing import IO, ParamSpec, TypeVar
 
 import pyarrow as pa
 
@@ -12,7 +13,7 @@ from lithodask.logs.rules import Rules
 from lithodask.logs.runs import LeftOut, Run
 from lithodask.readers.files import read_file
 from lithodask.readers.large import LargeTable, survey
-from lithodask.stages.ingest.outcomes import Outcome, Refusal
+from lithodask.stages.ingest.outcomes import Fingerprint, Outcome, Refusal, fingerprint
 from lithodask.stages.ingest.pieces import write_piece
 from lithodask.stages.ingest.sources import SourceFile
 from lithodask.store.files import Folder
@@ -46,14 +47,23 @@ def rules_for(file: SourceFile, rules: Rules) -> Rules:
     return replace(rules, source=file.source, kind=file.kind)
 
 
-@refusing
-def read_source(file: SourceFile, rules: Rules, folder: Folder) -> Outcome | LargeTable:
+def read_source(
+    file: SourceFile, rules: Rules, folder: Folder
+) -> tuple[Fingerprint, Outcome | LargeTable | Refusal]:
     """A table that is too large for one worker is only surveyed."""
-    rules = rules_for(file, rules)
     with file.open(folder.options) as opened:
-        if large := survey(opened, file.path, rules):
-            return large
-        contents = read_file(opened, file.path, rules, file.one_of_several)
+        # A small file is fetched once, for both its checksum and its rows.
+        data = io.BytesIO(opened.read()) if (file.size or 0) <= rules.block_bytes else opened
+        return fingerprint(data, file.path), _read(data, file, rules_for(file, rules), folder)
+
+
+@refusing
+def _read(
+    opened: IO[bytes], file: SourceFile, rules: Rules, folder: Folder
+) -> Outcome | LargeTable:
+    if large := survey(opened, file.path, rules):
+        return large
+    contents = read_file(opened, file.path, rules, file.one_of_several)
     outcome = Outcome(notes=contents.notes, headings=contents.headings)
     keep([*contents.runs, *contents.left_out], outcome, rules, folder)
     return outcome

@@ -18,6 +18,26 @@ def well_subject(key: WellKey) -> str:
     return f"well {key[1]} of field {key[0]}"
 
 
+Source = dict[str, Any]
+"""What one file gave of one well. It is stored with the well, and so outlasts `state/`."""
+
+
+def source_of(record: FileRecord, well: str) -> Source:
+    names = ("kind", "entry", "size", "checksum", "last_line", "selection")
+    about = {name: getattr(record, name) for name in names}
+    empty = {"pieces": [], "rows": 0, "columns": [], "span": [], "readings": ""}
+    return about | empty | {"path": record.subject, "well": well}
+
+
+def add_piece(source: Source, piece: Piece) -> None:
+    depths = [*source["span"], *piece.span]
+    source["pieces"].append(piece.name)
+    source["rows"] += piece.rows
+    source["readings"] += piece.readings
+    source["columns"] = sorted({*source["columns"], *piece.curves, *["label"] * piece.has_labels})
+    source["span"] = depths and [min(depths), max(depths)]
+
+
 @dataclass
 class Recipe:
     key: WellKey
@@ -25,16 +45,15 @@ class Recipe:
         default_factory=lambda: {"inputs": [], "labels": [], "tops": []}
     )
     """By kind of file; runs are in order of priority."""
-    sources: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By the ledger's key: enough to tell, without the ledger, whether a file has vanished."""
+    sources: dict[str, Source] = field(default_factory=dict)
+    """By the ledger's key: enough to tell, without the ledger, whether a file is gone or shrank."""
     formation_logs: list[str] = field(default_factory=list)
     curves: list[str] = field(default_factory=list)
     """The curve columns of `wells/`."""
 
     def add(self, key: str, record: FileRecord, piece: Piece) -> None:
-        about = {"kind": record.kind, "entry": record.entry, "path": record.subject}
-        source = self.sources.setdefault(key, {**about, "well": piece.well, "pieces": []})
-        source["pieces"].append(piece.name)
+        source = self.sources.setdefault(key, source_of(record, piece.well))
+        add_piece(source, piece)
         if all(piece.name != other.name for other in self.pieces[record.kind]):
             self.pieces[record.kind].append(piece)
 

@@ -3,6 +3,7 @@
 import functools
 
 import lithodask
+from lithodask.config.inputs import Source
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
 from lithodask.logs.catalogue import CATALOGUE_FILE
@@ -31,6 +32,12 @@ def _reader_version() -> str:
 def may_name(name: str, record: FileRecord) -> bool:
     """Whether a name in the config could mean one of a file's columns."""
     return any(name_key(name) in name_key(heading) for heading in record.headings)
+
+
+def selection_digest(source: Source) -> str:
+    """Of the settings with which a user takes fewer labels, curves or wells from a file."""
+    names = ("label", "columns", "ignore", "nulls", "well_from")
+    return digest([getattr(source, name, None) for name in names])
 
 
 def settings_digest(file: SourceFile, record: FileRecord, config: Config, rules: Rules) -> str:

@@ -64,7 +64,7 @@ class Found:
     entries: set[str] = field(default_factory=set)
     """The config's paths."""
     unlisted: set[str] = field(default_factory=set)
-    """Those that could not be listed in full; their files may still be there."""
+    """Those that match no file or could not be listed in full, as a share that is not mounted."""
 
 
 @dataclass
@@ -154,7 +154,8 @@ def _files_of(
             found.unlisted.add(entry)
         found.problems.append(Problem(entry, f"cannot list: {explain(failure)}"))
     if not infos and not errors:
-        found.problems.append(Problem(entry, f"this path under `{kind}` matches no file"))
+        reason = f"this path under `{kind}` matches no file; mend or mount it, or take it out"
+        found.problems.append(Problem(entry, reason))
     for info in infos:
         name = info["name"]
         shown = without_secrets(fs.unstrip_protocol(name)) if "://" in source.path else name
@@ -174,13 +175,17 @@ def find_files(config: Config) -> Found:
     not_logs = {file.path for file, _ in matches if file.kind != "inputs"}
     not_logs |= {own.lithology.penalty or "" for own in (config, *config.fields.values())}
     overruled: Counter[tuple[str, str]] = Counter()
+    matching = set()
     for file, is_named in matches:
+        if is_named or file.kind != "inputs" or file.path not in not_logs:
+            matching.add(without_secrets(file.source.path))
         if is_named or not (
             file.path in named or (file.kind == "inputs" and file.path in not_logs)
         ):
             first = found.files.setdefault(file.key, file)
             if first is not file:
                 overruled[f"{file.kind}.{file.rank}", f"{first.kind}.{first.rank}"] += 1
+    found.unlisted |= found.entries - matching
     for (later, earlier), count in overruled.items():
         reason = f"{count} of its files are read as {earlier} says, which names them too"
         found.problems.append(Problem(later, reason, left_out=False))
