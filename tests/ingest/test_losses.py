@@ -1,6 +1,7 @@
 """A file that shrinks or is replaced loses nothing unseen, and a correction is just taken."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -216,6 +217,26 @@ def test_namesakes_whose_logs_contradict_each_other_are_not_spliced(project, aga
         assert len(project.wells()) == 200
     assert again(inputs={"path": "logs", "well_from": "file"}).problems == []
     assert [well for _, well in project.well_keys()] == ["north", "south"]
+
+
+def test_removing_a_contradicting_file_ends_the_problem(project):
+    project.write("logs/north.csv", text(A))
+    project.ingest()
+    south = project.write("logs/south.csv", text(logs(top=1065, seed=1)))
+    assert "contradict each other" in only_problem(project.ingest())
+    south.unlink()
+    assert (project.ingest().problems, len(project.wells())) == ([], 200)
+
+
+@pytest.mark.parametrize("share", [0.7, 1])
+def test_a_well_of_a_released_store_is_replaced_only_by_a_whole_file(project, share):
+    shutil.copytree(Path(__file__).parents[1] / "stored/format-1/out", project.folder / "out")
+    well = project.wells().query("well == 'A1'").dropna(axis=1, how="all").drop(columns="padding")
+    project.write("logs/a.csv", text(well[: int(share * len(well))].assign(GR=well["GR"] + 1)))
+    job = project.ingest(inputs={"path": "logs", "label": "label"})
+    assert any("gives less" in problem.reason for problem in job.problems) == (share < 1)
+    expected = well["GR"] + (share == 1)
+    np.testing.assert_allclose(project.wells().query("well == 'A1'")["GR"], expected, rtol=1e-6)
 
 
 def test_runs_that_differ_in_calibration_or_at_their_ends_are_spliced(project):

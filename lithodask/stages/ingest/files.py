@@ -189,7 +189,7 @@ class Files:
                 del self.ledger[key]
 
     def withdraw(self, key: str, names: Collection[str]) -> None:
-        """Forget those pieces of a vanished file that another file has replaced."""
+        """Forget those pieces of a vanished file that no well needs any more."""
         record = self.ledger.pop(key)
         if pieces := [piece for piece in record.pieces if piece.name not in names]:
             wells = list(dict.fromkeys(piece.well for piece in pieces))
@@ -232,10 +232,9 @@ class Files:
 
     def vanished(self, subject: str, entry: str, wells: list[str]) -> Problem:
         what = "has vanished" if entry in self.found.entries else "is no longer an input"
-        until = "--prune"
+        kept = f"what it gave of {listed(wells)} is kept until --prune, and is still used"
         if entry in self.found.unlisted:
-            until = f"{entry} has files again or leaves the config, and then --prune"
-        kept = f"what it gave of {listed(wells)} is kept until {until}, and is still used"
+            kept += f"; --prune spares it while {entry} is in the config and cannot be seen"
         return Problem(subject, f"it {what}; {kept}")
 
     def _unused_names(self, unread: set[str]) -> Iterator[Problem]:

@@ -98,14 +98,22 @@ def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
     return plan
 
 
+def _stored_pieces(stored: Entries) -> set[str]:
+    sources = (entry.record.origin.get("sources", {}).values() for entry in stored.values())
+    return {name for of_well in sources for source in of_well for name in source["pieces"]}
+
+
 def _recipes_without_replaced(files: Files, stored: Entries, plan: Plan) -> dict[WellKey, Recipe]:
     problems: list[Problem] = []
     recipes = make_recipes(files.ledger, files.found.files, files.rules, problems)
-    replaced = defaultdict(set)
+    replaced, in_store = defaultdict(set), _stored_pieces(stored)
     for well, recipe in recipes.items():
         known = stored[well].record.origin.get("sources", {}) if well in stored else {}
         for key, source in recipe.sources.items():
-            if key not in files.found.files and replacement(source, recipe, known, files):
+            if key in files.found.files:
+                continue
+            was_never_used = known and key not in known and in_store.isdisjoint(source["pieces"])
+            if was_never_used or replacement(source, recipe, known, files):
                 replaced[key].update(source["pieces"])
     if not replaced:
         plan.problems += problems
@@ -161,10 +169,7 @@ def _shrunk_files(
 ) -> dict[str, list[str]]:
     """What each file has clearly lost, in words, by its key."""
     shrunk = defaultdict(list)
-    sources = (
-        s for entry in stored.values() for s in entry.record.origin.get("sources", {}).values()
-    )
-    stored_pieces = {name for source in sources for name in source["pieces"]}
+    stored_pieces = _stored_pieces(stored)
     for well, history in sorted(histories.items()):
         for change in history.changes:
             if loss := verdicts.get(well, {}).get("losses", {}).get(change.key):
