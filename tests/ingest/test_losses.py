@@ -70,6 +70,7 @@ SHRUNK = {
     "to a sixth": (SIX, lines(SIX, 201)),
     "one well of six": (SIX, lines(SIX, 1001)),
     "a well swapped for another": (SIX, text(*map(logs, "ABCDEG"))[:-2]),
+    "to one new well": (SIX, text(logs("G"))[:-1]),
     "at a row's end": (text(A), lines(text(A), 150)),
     "in the last label": (text(A), text(A)[:-4]),
     "in a late label": (text(A), lines(text(A), 197)[:-4]),
@@ -212,8 +213,8 @@ def test_namesakes_whose_logs_contradict_each_other_are_not_spliced(project, aga
     project.write("logs/north.csv", text(A))
     again()
     project.write("logs/south.csv", text(logs(top=1020, seed=1)))
-    for _ in range(2):
-        assert "contradict each other" in only_problem(again())
+    for prune in (False, True):
+        assert "contradict each other" in only_problem(again(prune=prune))
         assert len(project.wells()) == 200
     assert again(inputs={"path": "logs", "well_from": "file"}).problems == []
     assert [well for _, well in project.well_keys()] == ["north", "south"]

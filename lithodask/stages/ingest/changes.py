@@ -120,16 +120,17 @@ def is_files_own_doing(change: Change) -> bool:
     return not is_reselected or now.size < (1 - MOST_ROWS_LOST) * before["size"]
 
 
-def is_renamed(well: WellRecord, change: Change, stored_pieces: set[str]) -> bool:
-    """Whether a file that no longer names a well gives it under another name."""
+def renamed_piece(well: WellRecord, change: Change, taken: set[str]) -> str | None:
+    """The piece in which a file gives a well under another name or field; none of `taken`."""
     before, pieces = change.before, change.now.pieces
     rows = before.get("rows") or well.rows
-    for piece in (piece for piece in pieces if piece.name not in stored_pieces):
-        if len(pieces) == 1 and piece.rows >= (1 - MOST_ROWS_LOST) * rows:
-            return True
+    for piece in (piece for piece in pieces if piece.name not in taken):
+        is_only_candidate = len(pieces) == 1 or piece.well == before["well"]
+        if is_only_candidate and piece.rows >= (1 - MOST_ROWS_LOST) * rows:
+            return piece.name
         if piece.rows == rows and before.get("readings", "") in ("", piece.readings):
-            return True
-    return False
+            return piece.name
+    return None
 
 
 def is_cut_in_last_line(change: Change) -> bool:

@@ -12,7 +12,7 @@ from lithodask.stages.ingest.changes import (
     as_whole_well,
     is_cut_in_last_line,
     is_files_own_doing,
-    is_renamed,
+    renamed_piece,
     replacement,
     with_sources,
 )
@@ -82,9 +82,10 @@ def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
         if fault:
             plan.problems.append(fault)
         has_shrunk = any(change.key in shrunk for change in history.changes)
+        is_disputed = fault and (verdict.get("contradicting") or not files.job.prune)
         if "failure" in verdict:
             plan.problems.append(Problem(well_subject(key), f"not written: {verdict['failure']}"))
-        elif entry and (history.lost or has_shrunk or (fault and not files.job.prune)):
+        elif entry and (history.lost or has_shrunk or is_disputed):
             _keep(entry, files, plan)
         elif recipe is None or fault or (not entry and cut & recipe.sources.keys()):
             if plan.entries.pop(key, None):
@@ -169,7 +170,7 @@ def _shrunk_files(
 ) -> dict[str, list[str]]:
     """What each file has clearly lost, in words, by its key."""
     shrunk = defaultdict(list)
-    stored_pieces = _stored_pieces(stored)
+    taken = _stored_pieces(stored)
     for well, history in sorted(histories.items()):
         for change in history.changes:
             if loss := verdicts.get(well, {}).get("losses", {}).get(change.key):
@@ -177,7 +178,9 @@ def _shrunk_files(
                     loss += f" from {change.before['path']}, which has vanished"
                 shrunk[change.key].append(f"{well[1]} {loss}")
             elif well not in recipes and change.now.kind == "inputs":
-                if not is_renamed(stored[well].record, change, stored_pieces):
+                if piece := renamed_piece(stored[well].record, change, taken):
+                    taken.add(piece)
+                else:
                     shrunk[change.key].append(f"{well[1]} is gone")
             elif is_cut_in_last_line(change) and change.key not in shrunk:
                 shrunk[change.key].append("its last line is cut short")
