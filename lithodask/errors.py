@@ -71,5 +71,8 @@ def stops_the_run(error: BaseException) -> bool:
 
 def explain(error: BaseException) -> str:
     """One line for a user; an unexpected error keeps its type."""
+    # Dask's error goes by its name, since a run with nothing to do must not import Dask.
+    if type(error).__name__ == "KilledWorker":
+        return "each worker that took it died, as when out of memory; raise cluster.memory"
     kind = "" if isinstance(error, LithodaskError) else f"{type(error).__name__}: "
     return redacted(f"{kind}{error}")

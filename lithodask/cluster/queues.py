@@ -64,6 +64,14 @@ def _nested(settings: dict[str, Any]) -> dict[str, Any]:
     return nested
 
 
+def _without_default_walltime(settings: Cluster) -> dict[str, None]:
+    """Dask settings that undo dask-jobqueue's own 30 minutes, so that the queue's default holds."""
+    key = f"jobqueue.{settings.options.get('config_name', settings.kind)}.walltime"
+    built_in = dask.config.get(key, None, config=dask.config.merge(*dask.config.defaults))
+    of_site = dask.config.get(key, None, config=dask.config.collect())
+    return {key: None} if not of_site and dask.config.get(key, None) == built_in else {}
+
+
 @contextlib.contextmanager
 def _run_key(folder: str) -> Iterator[Security]:
     """A key for this run alone, which every connection must prove it has. Only we can read it."""
@@ -99,7 +107,10 @@ def open_queue(settings: Cluster, loop: IOLoop | None = None) -> Iterator[Any]:
     cluster_type = getattr(queues, f"{settings.kind.upper()}Cluster")
     job_type = type(cluster_type.job_cls.__name__, (_ClosableJob, cluster_type.job_cls), {})
     os.makedirs(settings.folder, mode=0o700, exist_ok=True)
-    with _run_key(settings.folder) as security:
+    with (
+        dask.config.set(_without_default_walltime(settings)),
+        _run_key(settings.folder) as security,
+    ):
         try:
             cluster = cluster_type(
                 job_cls=job_type, security=security, loop=loop, **_arguments(settings)

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from multiprocessing import resource_tracker
 
 import dask
-from dask.system import CPU_COUNT
 from distributed import Client, Security, SpecCluster
-from distributed.system import MEMORY_LIMIT
 from distributed.utils import LoopRunner, silence_logging_cmgr
 
 from lithodask.cluster import nodes
 from lithodask.cluster.checks import check_cluster
+from lithodask.cluster.machine import local_workers
 from lithodask.cluster.queues import queue_cluster
-from lithodask.cluster.watch import RunClient, watched
+from lithodask.cluster.submit import planned_threads
+from lithodask.cluster.watch import watched
 from lithodask.config.cluster import Cluster
 from lithodask.errors import ClusterError, explain
 from lithodask.store.files import Folder
@@ -40,12 +40,12 @@ def _runner() -> LoopRunner:
 
 
 def _local_cluster(settings: Cluster) -> SpecCluster:
-    count = settings.workers or CPU_COUNT
+    count, memory = local_workers(settings)
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard": False}
     worker = {
         "worker_class": nodes.LocalWorker,
         "nthreads": 1,
-        "memory_limit": settings.memory or MEMORY_LIMIT // count,
+        "memory_limit": memory,
         "silence_logs": nodes.log_level(),
         "death_timeout": settings.seconds_to_wait,
     }
@@ -63,10 +63,10 @@ def _local_cluster(settings: Cluster) -> SpecCluster:
         ) from error
 
 
-def _join(address: str, security: Security | None, settings: Cluster) -> RunClient:
+def _join(address: str, security: Security | None, settings: Cluster) -> Client:
     timeout = min(settings.seconds_to_wait, _LONGEST_CONNECT_SECONDS)
     try:
-        return RunClient(
+        return Client(
             address, security=security, timeout=timeout, loop=_runner().loop, set_as_default=False
         )
     except (OSError, TypeError) as error:  # TypeError: a tls:// address with no certificate
@@ -93,7 +93,7 @@ def start_cluster(
 ) -> Iterator[Client]:
     """A client of our own, even to the cluster of a `given` one: closing it cancels our work."""
     with contextlib.ExitStack() as stack:
-        planned_threads, hint = 0, ""
+        threads, hint = 0, ""
         if given is None:
             stack.enter_context(silence_logging_cmgr(nodes.log_level()))
         if given is not None:
@@ -103,15 +103,13 @@ def start_cluster(
         else:
             stack.enter_context(dask.config.set(nodes.SETTINGS))
             if settings.is_queue:
-                cluster, planned_threads = stack.enter_context(
-                    queue_cluster(settings, _runner().loop)
-                )
+                cluster, threads = stack.enter_context(queue_cluster(settings, _runner().loop))
                 hint = f"; see the queue, and the jobs' logs in {settings.folder}/logs"
             else:
                 cluster = stack.enter_context(_local_cluster(settings))
             address, security = cluster.scheduler_address, cluster.security
         client = _join(address, security, settings)
-        client.planned_threads = planned_threads
+        planned_threads[client] = threads
         client.scheduler_comm.interval = _SECONDS_BETWEEN_SENDS
         stack.enter_context(watched(client, settings.seconds_to_wait, hint))
         if given is not None or settings.kind != "local":

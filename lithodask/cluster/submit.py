@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import uuid
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +17,17 @@ if TYPE_CHECKING:
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _this_thread = threading.local()
+_running: dict[int, str] = {}  # a token for the task in hand, by its thread's native id
+
+planned_threads: weakref.WeakKeyDictionary[Client, int] = weakref.WeakKeyDictionary()
+"""What a queue may yet provide."""
 
 
 def thread_count(client: Client | None) -> int:
     """How many tasks can run at once, counting workers that a queue has yet to start."""
     if client is None:
         return 1
-    return max(1, getattr(client, "planned_threads", 0) or sum(client.nthreads().values()))
+    return max(1, planned_threads.get(client) or sum(client.nthreads().values()))
 
 
 def _use_one_core() -> None:
@@ -38,7 +43,19 @@ def _run(run: str, version: str, function: Callable[..., Any], *arguments: Any) 
     if getattr(_this_thread, "run", None) != run:
         _use_one_core()
         _this_thread.run = run
-    return function(*arguments)
+    _running[threading.get_native_id()] = uuid.uuid4().hex
+    try:
+        return function(*arguments)
+    finally:
+        del _running[threading.get_native_id()]
+
+
+def cpu_seconds_by_task() -> dict[str, float]:
+    """On a worker: the processor time that the thread of each running task has used so far."""
+    import psutil
+
+    running, threads = dict(_running), psutil.Process().threads()
+    return {running[t.id]: t.user_time + t.system_time for t in threads if t.id in running}
 
 
 def submit(

@@ -24,7 +24,9 @@ class Cluster(Section):
         "local", description="Where the workers run."
     )
     workers: int | None = Field(
-        None, ge=1, description="Worker processes: one per core if unset, or 4 in each queue job."
+        None,
+        ge=1,
+        description="Worker processes: if unset, one per core and 2GB, or 4 in each queue job.",
     )
     memory: str | None = Field(
         None,
@@ -32,7 +34,7 @@ class Cluster(Section):
         description="Memory for each worker: a share of the machine if unset, or 4GB in a queue.",
     )
     wait: float | None = Field(
-        None, gt=0, description="Seconds to go without any worker: 120, or 3600 in a queue."
+        None, gt=0, description="Seconds to go with no worker at work: 120, or 3600 in a queue."
     )
     address: str | None = Field(
         None,
@@ -47,7 +49,7 @@ class Cluster(Section):
     queue: Word | None = Field(None, description="Queues: the queue or partition.")
     account: Word | None = Field(None, description="Queues: the account or project to charge.")
     walltime: Word | None = Field(
-        None, description="Queues: each job's time limit, as the queue writes it."
+        None, description="Queues: each job's time limit, as the queue writes it; else its default."
     )
     interface: Word | None = Field(
         None, description="Queues: the network interface of the scheduler and workers, such as ib0."

@@ -8,10 +8,12 @@ import signal
 import sys
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
 
 from lithodask.cluster.queues import open_queue
+from lithodask.config.cluster import Cluster
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
 from tests.operations.processes import (
@@ -53,6 +55,26 @@ def test_each_example_gives_a_job_of_authenticated_one_thread_workers(tmp_path, 
     assert Path(option["--tls-key"]).parent == private
     assert not private.exists()
     assert "PRIVATE KEY" not in script
+
+
+@pytest.mark.parametrize(
+    ("kind", "limit"), [("slurm", " -t "), ("pbs", "walltime="), ("lsf", " -W "), ("sge", "h_rt=")]
+)
+def test_a_job_has_a_time_limit_only_if_the_user_or_site_gives_one(
+    tmp_path, monkeypatch, kind, limit
+):
+    def script(**more):
+        options = {"use_stdin": True} if kind == "lsf" else {}
+        settings = Cluster(kind=kind, interface="lo", folder=tmp_path, options=options, **more)
+        with open_queue(settings) as cluster:
+            return cluster.job_script()
+
+    assert limit not in script()
+    assert f"{limit}02:00" in script(walltime="02:00")
+    for time in ("00:30:00", "05:00:00"):
+        monkeypatch.setenv(f"DASK_JOBQUEUE__{kind.upper()}__WALLTIME", time)
+        with dask.config.set({f"jobqueue.{kind}.walltime": time}):
+            assert f"{limit}{time}" in script()
 
 
 @pytest.mark.parametrize(
@@ -126,6 +148,7 @@ def test_a_fixed_cluster_is_authenticated_and_replaces_a_cancelled_job(fresh, sl
         wait_until(lambda: fresh.stamps("state/checkpoints") or driver.poll())
         driver.send_signal(signal.SIGSTOP)  # or it might finish before its job is cancelled
         [job] = slurm.jobs()
+        assert "TimeLimit=UNLIMITED" in slurm.call("scontrol", "show", "job", job)
         workers = [p for p in job_processes(slurm, job) if "spawn_main" in " ".join(p.cmdline())]
         assert {worker.environ()["MALLOC_TRIM_THRESHOLD_"] for worker in workers} == {str(2**27)}
         slurm.call("scancel", job)
