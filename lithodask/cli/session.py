@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import io
+import itertools
 import logging
 import os
 import signal
@@ -13,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lithodask.errors import LithodaskError, is_full_disk
+from lithodask.errors import ConfigError, LithodaskError, is_full_disk
 from lithodask.redaction import redacted
 
 if TYPE_CHECKING:
@@ -62,13 +64,22 @@ def _set_up_logging() -> None:
     logging.getLogger().addHandler(handler)
 
 
+def _check_overrides(arguments: Sequence[str]) -> None:
+    """The parser would call the value of `--set secret X` an extra argument, and print it."""
+    if any(flag == "--set" and "=" not in given for flag, given in itertools.pairwise(arguments)):
+        raise ConfigError("--set: write it as key.path=value, with no space around the =")
+
+
 @contextlib.contextmanager
 def guarded() -> Iterator[None]:
     """Turn what a user can mend into one message. LITHODASK_DEBUG=1 shows tracebacks."""
     _set_up_logging()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a cp1252 console lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, _stop)
     signal.signal(signal.SIGINT, _stop)
     try:
+        _check_overrides(sys.argv)
         yield
     except Stopped as stopped:
         say(f"Stopped by {stopped}. {_RESUME}")

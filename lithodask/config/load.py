@@ -11,13 +11,17 @@ from pydantic import ValidationError
 from lithodask.config.base import Section
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, InputError
+from lithodask.redaction import SECRET_KEY
 from lithodask.text import decode
 
 Checked = TypeVar("Checked", bound=Section)
 
+_WITH_CREDENTIALS = ("storage_options", "cluster")
 _HINTS = {
     "mapping values": "here and on the line above, use plain spaces, and one after each colon",
     "escape": "put a Windows path in single quotes",
+    "alias": "put a value that starts with * in quotes",
+    "the tag": "put a value that starts with ! in quotes",
 }
 
 
@@ -49,7 +53,8 @@ def _parse(text: str | bytes, origin: str) -> Any:
         hint = "".join(
             f"; {advice}" for sign, advice in _HINTS.items() if sign in str(error.problem)
         )
-        raise ConfigError(f"{origin}{line}: {error.problem}{hint}") from None
+        problem = re.sub(r"(alias|tag|handle) ['\"].*", r"\1", str(error.problem))
+        raise ConfigError(f"{origin}{line}: {problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise ConfigError(f"{origin}: {error.reason}; save it as UTF-8 text") from None
 
@@ -63,7 +68,7 @@ def assign(settings: dict[str, Any], key_path: str, value: Any) -> None:
         if isinstance(section, list) and name.isdigit() and int(name) < len(section):
             key = int(name)
         elif not isinstance(section, dict):
-            raise ConfigError(f"{key_path}: '{'.'.join(keys[:depth])}' has no '{name}'")
+            raise ConfigError(f"'{'.'.join(keys[:depth])}' has no '{_shown_key(name)}'")
         if depth == len(keys) - 1:
             section[key] = value
         elif isinstance(section, dict) and section.get(key) is None:
@@ -71,8 +76,24 @@ def assign(settings: dict[str, Any], key_path: str, value: Any) -> None:
         section = section[key]
 
 
+def _check_no_value_in_key(settings: Any, origin: str, above: tuple[str, ...] = ()) -> None:
+    """`secret:X` makes one key of a name and its value, and other messages would quote it whole."""
+    if not isinstance(settings, dict) or (above and above[0] not in _WITH_CREDENTIALS):
+        return
+    for key, value in settings.items():
+        name, *rest = re.split(r"[:=\s]", str(key), maxsplit=1)
+        # Deeper keys are a library's own, and may be URLs or hold spaces.
+        if rest and (len(above) < 2 or value is None or SECRET_KEY.search(name)):
+            raise ConfigError(
+                f"{origin}: {'.'.join([*above, name])} runs into its value; write `key: value`"
+                " in YAML, and key.path=value after --set"
+            )
+        _check_no_value_in_key(value, origin, (*above, name))
+
+
 def check_config(settings: Any, folder: str = "", origin: str = "config") -> Config:
     """Check settings whose relative paths start at `folder`."""
+    _check_no_value_in_key(settings, origin)
     return check_section(Config, settings, folder, origin)
 
 
@@ -94,6 +115,13 @@ def check_section(
         raise ConfigError(f"{origin}: " + "; ".join(faults)) from None
 
 
+def _shown_key(key_path: str) -> str:
+    """Up to where a mistyped override may go on with a credential."""
+    names = re.split(r"[^\w.-]", key_path.strip())[0].split(".")
+    secret = next((at for at, name in enumerate(names) if SECRET_KEY.search(name)), len(names))
+    return ".".join(names[: secret + 1])
+
+
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     try:
         settings = _parse(decode(Path(path).read_bytes(), None), str(path))
@@ -105,7 +133,8 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
         raise ConfigError(f"{path}: a config is a YAML mapping with at least `store` and `inputs`")
     for override in overrides:
         key_path, equals, value = override.partition("=")
+        shown = _shown_key(key_path)
         if not equals:
-            raise ConfigError(f"--set {override}: write it as key.path=value")
-        assign(settings, key_path.strip(), _parse(value, f"--set {key_path}"))
+            raise ConfigError(f"--set {shown}: write it as key.path=value")
+        assign(settings, key_path.strip(), _parse(value, f"--set {shown}"))
     return check_config(settings, str(Path(path).absolute().parent), str(path))

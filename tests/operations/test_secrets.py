@@ -4,6 +4,7 @@ import base64
 import functools
 import http.server
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -11,7 +12,8 @@ import threading
 import pytest
 
 from lithodask.config.load import load_config
-from lithodask.errors import explain
+from lithodask.errors import ConfigError, explain
+from lithodask.redaction import redacted, without_secrets
 from lithodask.stages.job import Problem, store_of
 from tests.operations.processes import free_ports, lithodask
 from tests.support import predictions, quick_config
@@ -103,3 +105,78 @@ def test_storage_options_are_typed_but_credentials_stay_text(tmp_path):
         **{"anon": False, "port": 22, "more": {"timeout": 1.5}},
         **{"password": "1234", "username": "007"},
     }
+
+
+@pytest.mark.parametrize(
+    ("url", "clean"),
+    [
+        ("s3://AKID:wJal7f3a/K7MD/bPx+7f3a@bucket/wells", "s3://bucket/wells"),
+        ("s3://AKID:/wJal7f3a@bucket", "s3://bucket"),
+        ("s3://AKID:12/wJal7f3a@bucket", "s3://bucket"),
+        ("ftp://me:123/x7f3a@host/a.las", "ftp://host/a.las"),
+        ("ftp://j.doe:a/x7f3a@host/a.las", "ftp://host/a.las"),
+        ("ftp://me:two 7f3a words@host:21/a b.las", "ftp://host:21/a b.las"),
+        ("ftp://me:1 7f3a@host/a.las", "ftp://host/a.las"),
+        ("ftp://me@corp.example:p@ss/7f3a@host.example/a.las", "ftp://host.example/a.las"),
+        ("https://me:a?b#7f3a@host.example/a@b.las", "https://host.example/a@b.las"),
+        ("https://host.example/a.las?7f3a", "https://host.example/a.las"),
+        ("https://host.example/a?k/7f3a=1", "https://host.example/a"),
+        ("sftp://host/a.las?7f3a", "sftp://host/a.las"),
+        ("zip://a.las::s3://k:x/7f3a@bucket/a.zip", "zip://a.las::s3://bucket/a.zip"),
+        *(
+            (plain, plain)
+            for plain in (
+                "http://nas:8080/a@b.las",
+                "http://127.0.0.1:8080/me@corp.example/a.las",
+                "https://files.example:8443/me@corp.example/a.las",
+                "s3://bucket/12:30@site/w?.las",
+                "s3://bucket/run.1?/well??.las",
+                "file://C:/me@corp/a.las",
+            )
+        ),
+    ],
+)
+def test_a_url_loses_its_credentials_however_they_are_spelled(url, clean):
+    assert without_secrets(url) == clean
+    assert redacted(f"cannot open '{url}' now") == f"cannot open '{clean}' now"
+
+
+def test_unescaped_credentials_reach_no_message_record_or_page(fresh):
+    host = f"127.0.0.1:{free_ports(1)[0]}"
+    # The user is named localhost since a parser takes the text before such a slash for the host.
+    urls = [f"http://localhost:two 7f3a@{host}/a.las", f"http://{host}/b.las?token 7f3a"]
+    urls += [f"http://localhost:first7f3a/second7f3a@{host}/c.las"]
+    fresh.set(inputs=[{"path": "new"}, *({"path": url} for url in urls)], cluster={"workers": 1})
+    done = lithodask("run", fresh.config, env=os.environ | {"LITHODASK_DEBUG": "1"})
+    assert done.returncode == 3
+    assert f"http://{host}/c.las" in done.stderr
+    stored = [file.read_bytes() for file in fresh.store.rglob("*") if file.is_file()]
+    assert (fresh.store / "report/index.html").exists()
+    assert not re.search(rb"(two|token|first|second).{0,3}7f3a", b"".join(stored))
+    assert not re.search(r"(two|token|first|second).{0,3}7f3a", done.stdout + done.stderr)
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "storage_options.secret:x-7f3a",
+        "storage_options.secret.x-7f3a",
+        "storage_options.secret x-7f3a",
+        "storage_options.secret:x-7f3a==",
+        "storage_options.client_kwargs.token:x-7f3a=",
+        "storage_options={secret:x-7f3a}",
+        "storage_options.secret=*x-7f3a",
+        "storage_options.secret=!x-7f3a",
+        "cluster.prologue:export x-7f3a=1",
+        "store:https://me:x-7f3a@host/?a=b",
+    ],
+)
+def test_a_mistyped_override_is_refused_without_its_value(tmp_path, override):
+    with pytest.raises(ConfigError) as refused:
+        load_config(quick_config(tmp_path), [override])
+    assert "x-7f3a" not in str(refused.value)
+
+
+def test_a_value_that_is_an_argument_of_its_own_is_not_shown(tmp_path):
+    refused = lithodask("run", quick_config(tmp_path), "--set", "storage_options.secret", "x-7f3a")
+    assert (refused.returncode, "x-7f3a" in refused.stderr) == (2, False)
