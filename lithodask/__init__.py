@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from lithodask.kernel_cache import ensure_kernel_cache
+
 if TYPE_CHECKING:
     from lithodask.api import (
         WellPlot,
@@ -38,6 +40,8 @@ _OUTSIDE_API = {
     "LithodaskError": "errors",
     "Model": "stages.predict_frame",
 }
+
+ensure_kernel_cache()
 
 
 def __getattr__(name: str) -> Any:
