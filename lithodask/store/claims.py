@@ -27,7 +27,7 @@ def _machine() -> str:
 
 
 def _birth(process: psutil.Process) -> int:
-    """Tells a process from a later one with its id. Counted from boot, as clocks get set."""
+    """Tells a process from a later one with its id. Only on Linux does it outlast a clock step."""
     return round(process.create_time() - psutil.boot_time())
 
 
@@ -35,14 +35,20 @@ def new_claim() -> str:
     return f"{LOCK}/{_machine()}-{os.getpid()}-{_birth(psutil.Process())}-{uuid.uuid4().hex[:8]}"
 
 
-def is_alive(claim: str) -> bool | None:
-    """Whether the process that made the claim still runs; None if it is on another machine."""
+def is_from_here(claim: str) -> bool:
     parts = CLAIM.fullmatch(claim)
-    if parts is None or parts["machine"] != _machine():
+    return parts is not None and parts["machine"] == _machine()
+
+
+def is_alive(claim: str) -> bool | None:
+    """Whether the process that made the claim still runs; None if this machine cannot tell."""
+    if not (parts := CLAIM.fullmatch(claim)) or not is_from_here(claim):
         return None
     try:
         process = psutil.Process(int(parts["pid"]))
-        is_same = abs(_birth(process) - int(parts["birth"])) <= 1
-        return is_same and process.status() != psutil.STATUS_ZOMBIE
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        # Another birth is a later process with this id, or the same one after the clock was set.
+        return abs(_birth(process) - int(parts["birth"])) <= 1 or None
     except psutil.Error:
         return None if psutil.pid_exists(int(parts["pid"])) else False  # another user's is hidden

@@ -17,7 +17,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from lithodask.errors import StoreBusyError
-from lithodask.store.claims import CLAIM, LOCK, is_alive, new_claim
+from lithodask.store.claims import CLAIM, LOCK, is_alive, is_from_here, new_claim
 from lithodask.store.files import Folder
 
 LEASE_SECONDS = 120
@@ -39,6 +39,17 @@ def _withdraw(folder: Folder, claim: str) -> None:
             folder.fs.rm_file(folder.path(name))
 
 
+def _is_renewed_soon(folder: Folder, rival: str) -> bool:
+    """Watch for a renewal, which needs no clock's time of day."""
+    before = folder.read(rival + _RENEWAL)
+    deadline = time.monotonic() + min(LEASE_SECONDS, 1.5 * RENEW_SECONDS)
+    while time.monotonic() < deadline:
+        time.sleep(min(LEASE_SECONDS, RENEW_SECONDS) / 20)
+        if folder.read(rival + _RENEWAL) != before:
+            return True
+    return False
+
+
 def _is_live(folder: Folder, rival: str, names: set[str], own: str) -> bool:
     if (alive := is_alive(rival)) is not None:
         return alive
@@ -46,9 +57,12 @@ def _is_live(folder: Folder, rival: str, names: set[str], own: str) -> bool:
     try:
         # Both times are the store's, so the hosts' clocks need not agree.
         age = folder.fs.modified(folder.path(own)) - folder.fs.modified(folder.path(newest))
+        if not is_from_here(rival) and abs(age.total_seconds()) < LEASE_SECONDS:
+            return True
+        # A step of the clock makes a live run look dead too.
+        return _is_renewed_soon(folder, rival)
     except FileNotFoundError:
         return False
-    return age.total_seconds() < LEASE_SECONDS
 
 
 def _live_rivals(folder: Folder, own: str) -> dict[str, bool]:

@@ -5,9 +5,11 @@ import os
 import socket
 import sys
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from lithodask.errors import StoreBusyError
@@ -130,3 +132,34 @@ def test_a_run_that_loses_its_lock_stops(fresh):
         job.progress = lose_lock
         run(job)
     assert fresh.stamps("models", "predictions", "state/checkpoints") == {}
+
+
+@pytest.mark.parametrize("step", [3600, -3600])
+def test_a_clock_step_neither_stops_the_holder_nor_lets_another_in(tmp_path, monkeypatch, step):
+    """As on Windows and macOS, where the time of boot moves with the clock and a birth does not."""
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.5)
+    folder, birth, boot = Folder(str(tmp_path)), psutil.Process().create_time(), psutil.boot_time()
+    with locked(folder, "run") as held:
+        monkeypatch.setattr(psutil.Process, "create_time", lambda process: birth)
+        monkeypatch.setattr(psutil, "boot_time", lambda: boot + step)
+        assert not try_lock(folder)
+        held.write("well", b"")
+
+
+def test_a_step_of_the_stores_clock_does_not_end_a_lease(tmp_path, on_another_host, monkeypatch):
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.5)
+    folder = Folder(str(tmp_path))
+    with locked(folder, "run") as held:
+        for file in (tmp_path / claims.LOCK).iterdir():
+            os.utime(file, (0, 0))
+        assert not try_lock(folder)
+        held.write("well", b"")
+
+
+def test_a_dead_runs_lock_from_the_future_lapses(tmp_path, monkeypatch):
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.05)
+    folder = Folder(str(tmp_path))
+    for name in (f"{claims.LOCK}/0-1-1-a", f"{claims.LOCK}/0-1-1-a.renewed"):
+        folder.write(name, b"")
+        os.utime(tmp_path / name, (time.time() + 3600,) * 2)
+    assert try_lock(folder)
