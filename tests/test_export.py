@@ -1,6 +1,9 @@
 import itertools
+import json
+import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import lasio
 import numpy as np
@@ -9,10 +12,11 @@ import pyarrow as pa
 import pytest
 
 import lithodask
+from lithodask.digests import digest
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.logs.extents import extents
+from lithodask.store.files import Folder
 from lithodask.writers.beds import find_beds, without_thin_beds
-from lithodask.writers.las import class_codes
 from tests.report.project import FORMULA, MARKUP, own_copy, trained
 from tests.support import (
     quick_config,
@@ -32,6 +36,15 @@ def exported(config, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported") / "las"
     lithodask.export(config, folder, client=client)
     return folder
+
+
+@pytest.fixture(scope="module")
+def two_fields(client, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two_fields")
+    write_wells(folder, fields="AB", unlabelled=0, samples=100)
+    config = quick_config(folder, models=["extra_trees"])
+    run_config(config, client, ["ingest", "train", "predict"])
+    return config
 
 
 def by_well(folder):
@@ -113,15 +126,28 @@ def test_the_command_writes_beds_and_names_the_wells_left_out(config, tmp_path):
     assert summed["A", "intervals"].sum() == 9.5
 
 
-def test_a_damaged_model_leaves_out_only_its_own_wells(client, tmp_path):
-    write_wells(tmp_path, fields=("A", "B"), unlabelled=0, samples=100)
-    config = quick_config(tmp_path, models=["extra_trees"])
-    run_config(config, client, ["ingest", "train", "predict"])
-    (card,) = tmp_path.glob("out/models/f-A-*/*/card.json")
-    card.write_text("{")
-    problems = lithodask.export(config, tmp_path / "las", client=client).problems
-    assert set(by_well(tmp_path / "las")) == {"B1", "B2", "B3"}
-    assert sum("card.json" in problem.reason for problem in problems) == 3
+@pytest.mark.parametrize("format", ["las", "beds"])
+@pytest.mark.parametrize("fault", ["damaged", "newer"])
+def test_one_fields_model_does_not_fail_the_export(two_fields, client, tmp_path, fault, format):
+    config = shutil.copytree(two_fields.parent, tmp_path / "copy") / two_fields.name
+    (file,) = config.parent.glob("out/models/f-A-*/*/card.json")
+    card = json.loads(file.read_text()) | {"format": 99}
+    del card["checksum"]
+    file.write_text(json.dumps(card | {"checksum": digest(card)}) if fault == "newer" else "{")
+    read = Folder.read
+
+    def refusing(folder, name):
+        if name.startswith("models/f-A-"):
+            raise PermissionError(13, "Permission denied", name)
+        return read(folder, name)
+
+    with mock.patch.object(Folder, "read", refusing if fault == "unreadable" else read):
+        exported = lithodask.export(config, tmp_path / "to", format=format, client=client)
+    if format == "beds":
+        assert set(pd.read_csv(tmp_path / "to/beds.csv").field) == {"A", "B"}
+    else:
+        assert set(by_well(tmp_path / "to")) == {"B1", "B2", "B3"}
+        assert sum("f-A-" in p.reason and p.left_out for p in exported.problems) == 3
 
 
 def test_a_prediction_of_older_logs_is_not_exported(config, client, tmp_path):
@@ -153,11 +179,6 @@ def test_an_empty_store_is_an_error(tmp_path):
     write_wells(tmp_path, samples=20)
     with pytest.raises(LithodaskError, match="no predictions"):
         lithodask.export(quick_config(tmp_path), tmp_path / "las")
-
-
-def test_classes_keep_the_numbers_of_their_labels():
-    codes = class_codes(["Coal", "Sand", "2", "Shale"], [("30000", "sand"), ("5", None)])
-    assert codes == {"coal": 1, "sand": 30000, "2": 2, "shale": 3}
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from pathlib import PurePath
 
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, DamagedFileError, Failure, LithodaskError
-from lithodask.learn.classes import Classes
 from lithodask.logs.units import stored_unit
+from lithodask.stages.export_codes import Codes, keep_codes
 from lithodask.stages.fields import Fields
 from lithodask.stages.ingest.recipes import well_subject
 from lithodask.stages.job import Job, Problem, Result
@@ -77,37 +77,26 @@ def _predicted_wells(job: Job, fields: Fields) -> Iterator[_Well]:
             yield _Well(entry.key, entry.record, found.record)
 
 
-def _by_model(job: Job, wells: list[_Well]) -> Iterator[tuple[dict, list[_Well]]]:
-    """Each model's card with its wells. Those of a model that cannot be read become problems."""
+def _with_readable_model(job: Job, wells: list[_Well]) -> Iterator[_Well]:
+    """The legend comes from the model's card. Wells whose card cannot be read become problems."""
     predicted = defaultdict(list)
     for well in wells:
         predicted[well.prediction.model_field, well.prediction.model_id].append(well)
     for model, own in sorted(predicted.items()):
         try:
-            yield StoredModel(job.store.folder, *model).card(), own
-        except (DamagedFileError, FileNotFoundError) as error:
-            reason = f"not exported: {error}; use `lithodask run`"
+            StoredModel(job.store.folder, *model).card()
+        except (LithodaskError, OSError) as error:
+            is_lost = isinstance(error, DamagedFileError | FileNotFoundError)
+            reason = f"not exported: {error}" + "; use `lithodask run`" * is_lost
             job.problems += [Problem(well_subject(well.key), reason) for well in own]
+        else:
+            yield from own
 
 
-def _class_codes(by_model: list[tuple[dict, list[_Well]]]) -> dict[str, int]:
-    """One set for all wells: the models' classes, then labels that no model has."""
-    answers: list[str] = []
-    truths: list[str] = []
-    renames: list[tuple[str, str | None]] = []
-    for card, wells in by_model:
-        spellings = {label for well in wells for label in well.logs.labels}
-        rename = card["settings"]["lithology"]["rename"]
-        answers += card["classes"]
-        truths += Classes.of(dict.fromkeys(spellings, 1), rename, {}).names
-        renames += rename.items()
-    return las.class_codes([*sorted(answers, key=str.casefold), *truths], renames)
-
-
-def _las_of(well: _Well, store: Store, units: dict[str, str], codes: dict[str, int]) -> bytes:
+def _las_of(well: _Well, store: Store, units: dict[str, str], codes: Codes) -> bytes:
     logs = store.wells.read(well.key, ["depth", "base", *well.logs.readings])
     answers = store.predictions.read(well.key, las.ANSWER_COLUMNS)
-    return las.las_bytes(well.logs, logs, well.prediction, answers, units, codes)
+    return las.las_bytes(well.logs, logs, well.prediction, answers, units, codes[well.logs.field])
 
 
 def _beds_of(well: _Well, store: Store, min_thickness: float) -> tuple[bytes, bytes]:
@@ -127,11 +116,11 @@ def _on_workers(
 
 
 def _las_files(job: Job, wells: list[_Well]) -> Iterator[tuple[str, bytes]]:
-    by_model = list(_by_model(job, wells))
-    wells = [well for _, own in by_model for well in own]
+    wells = list(_with_readable_model(job, wells))
+    codes = keep_codes(job.store, may_be_read_only=True)
     curves = {curve for well in wells for curve in well.logs.readings}
     units = {curve: stored_unit(curve, job.config.catalogue) for curve in curves}
-    for key, data in _on_workers(job, _las_of, wells, units, _class_codes(by_model)):
+    for key, data in _on_workers(job, _las_of, wells, units, codes):
         yield safe_name("\0".join(key)) + ".las", data
 
 

@@ -1,4 +1,4 @@
-"""The record that each run leaves under `runs/`."""
+"""What each run records: itself under `runs/`, and the export codes from before its changes."""
 
 import contextlib
 import platform
@@ -10,9 +10,10 @@ from typing import Any
 
 from lithodask import __version__
 from lithodask.config.schema import Config
-from lithodask.errors import explain
+from lithodask.errors import DamagedFileError, explain
 from lithodask.redaction import without_secrets
-from lithodask.stages.job import Job
+from lithodask.stages.export_codes import keep_codes
+from lithodask.stages.job import Job, Problem
 
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "pyarrow", "scikit-learn")
 
@@ -27,9 +28,17 @@ def _without_url_secrets(value: Any) -> Any:
     return without_secrets(value) if isinstance(value, str) else value
 
 
-def public_config(config: Config) -> dict[str, Any]:
+def public_config(config: Config, only_given: bool = False) -> dict[str, Any]:
     """The settings, less any that could hold a credential."""
-    return _without_url_secrets(config.model_dump(mode="json", exclude=_PRIVATE))
+    settings = config.model_dump(mode="json", exclude=_PRIVATE, exclude_unset=only_given)
+    return _without_url_secrets(settings)
+
+
+def _keep_export_codes(job: Job) -> None:
+    try:
+        keep_codes(job.store)
+    except DamagedFileError as error:
+        job.problems.append(Problem("export codes", str(error)))
 
 
 @contextlib.contextmanager
@@ -60,6 +69,7 @@ def recording(job: Job, command: str) -> Iterator[None]:
 
     job.store.folder.write_json(name, record)
     try:
+        _keep_export_codes(job)
         yield
     except BaseException as error:
         with contextlib.suppress(Exception):  # the first failure is the one to report

@@ -12,6 +12,7 @@ from lithodask.store.wells import WellRecord
 
 FORMAT_VERSION = 1
 MARKER = "lithodask.json"
+EXPORT_CODES = "export-codes.json"
 CHECKPOINTS = "state/checkpoints"
 _EARLY = (f"{SCRATCH}/", f"{LOCK}/")
 OWN_FOLDERS = ("wells", "predictions", "models", "report", "runs", "compare", "sweeps", "state")

@@ -1,7 +1,6 @@
 """A well's logs and predictions as LAS 2.0."""
 
 import codecs
-import itertools
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -42,18 +41,6 @@ class _Curve:
     values: pa.Array
 
 
-def class_codes(names: Iterable[str], renames: Iterable[tuple[str, str | None]]) -> dict[str, int]:
-    """By `label_key`. A class keeps the number that the user's labels give it, if there is one."""
-    keys = list(dict.fromkeys(map(label_key, names)))
-    codes: dict[str, int] = {}
-    for label, name in [*zip(keys, keys, strict=True), *renames]:
-        if name and re.fullmatch(r"[0-9]{1,9}", label) and int(label) not in codes.values():
-            codes.setdefault(label_key(name), int(label))
-    taken = set(codes.values())
-    free = (code for code in itertools.count(1) if code not in taken)
-    return {key: codes[key] if key in codes else next(free) for key in keys}
-
-
 def _one_line(text: object) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
 
@@ -77,8 +64,10 @@ def _mnemonic(name: str, taken: Iterable[str]) -> str:
 def _codes_of(names: pa.ChunkedArray, codes: Mapping[str, int], legend: dict[int, str]) -> pa.Array:
     coded = names.combine_chunks().dictionary_encode()
     present = coded.dictionary.to_pylist()
-    legend |= {codes[label_key(name)]: name for name in present}
-    return pa.array([codes[label_key(name)] for name in present], pa.int64()).take(coded.indices)
+    by_key = {label_key(name): code for name, code in codes.items()}
+    numbers = [codes[name] if name in codes else by_key[label_key(name)] for name in present]
+    legend |= zip(numbers, present, strict=True)
+    return pa.array(numbers, pa.int64()).take(coded.indices)
 
 
 def _data_lines(curves: list[_Curve]) -> bytes:
