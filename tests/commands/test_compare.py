@@ -43,6 +43,22 @@ def test_protocols_and_removals_stand_side_by_side(tmp_path, client):
     assert summary["tables"][0]["rows"] == findings.tables[0].rows
 
 
+def test_many_fields_are_scored_apart_and_fit_a_terminal(tmp_path, client):
+    write_wells(tmp_path, fields="ABC", labelled=2, unlabelled=0, samples=100)
+    settings = {"models": ["coarse_to_fine", "extra_trees"], "outliers": "none", "repeats": 1}
+    settings["validation_curves"] = False
+    findings, tables = compared(tmp_path, client, **settings)
+    best = tables["results"].query("protocol == 'wells'").groupby("field")["accuracy"].max()
+    [shown] = findings.tables
+    assert {row[0]: row[-1][:5] for row in shown.rows} == best.map("{:.3f}".format).to_dict()
+    published = json.loads((tmp_path / "out/compare/summary.json").read_text())["tables"]
+    assert sum(table["title"].startswith("Macro-F1") for table in published) == 3
+    findings, alone = compared(tmp_path, client, fields="B", **settings)
+    assert len(findings.tables) == 1
+    together = tables["results"].query("field == 'B'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(alone["results"], together)
+
+
 def test_no_model_sees_its_test_rows(tmp_path, client):
     rng = np.random.default_rng(0)
     for name in "abc":

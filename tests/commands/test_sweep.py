@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+import yaml
+from distributed import KilledWorker
 
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.learning import Learning
@@ -130,13 +132,81 @@ def test_the_latest_table_leaves_out_trials_on_other_folds(tmp_path, client):
 
 
 def test_failing_trials_are_recorded_and_stop_nothing(swept):
-    parameters = {"random_forest.n_estimators": [5, -1], "extra_trees.min_samples_split": [1, 4]}
-    findings, trials, _ = swept(models=["random_forest", "lithodask"], parameters=parameters)
-    assert trials.groupby("model")["error"].count().tolist() == [1, 1]
-    assert trials["accuracy"].count() == len(findings.tables[0].rows) == 2
-    assert "2 trials failed" in findings.problems[0].reason
+    parameters = {"random_forest.max_samples": [0.5], "random_forest.bootstrap": [True, False]}
+    findings, trials, _ = swept(models="random_forest", parameters=parameters)
+    assert trials["error"].count() == trials["accuracy"].count() == 1
+    assert "1 trials failed" in findings.problems[0].reason
     assert not findings.problems[0].left_out
-    assert trials["error"].str.contains(": extra_trees.min_samples_split: ").sum() == 1
+    assert swept(models="random_forest", parameters=parameters)[2] == 0
+
+
+@pytest.mark.parametrize("fault", ["memory", "death"])
+def test_a_trial_that_the_machine_failed_is_tried_again(swept, monkeypatch, fault):
+    def failing(*_):
+        raise MemoryError if fault == "memory" else KilledWorker("task", worker, 3)
+
+    worker = SimpleNamespace(address="tcp://127.0.0.1:1")
+    parameters = {"extra_trees.max_depth": [2, 3]}
+    with monkeypatch.context() as patch:
+        target = "member_votes" if fault == "memory" else "BatchScorer._start"
+        patch.setattr(f"lithodask.stages.sweep.batches.{target}", failing)
+        [problem] = swept(parameters=parameters)[0].problems
+    assert problem.left_out and "tries them again" in problem.reason
+    findings, trials, ran = swept(parameters=parameters)
+    assert (ran, trials["accuracy"].count(), len(trials), findings.problems) == (2, 2, 2, [])
+
+
+def test_the_winner_changes_only_what_was_tried_in_each_field(tmp_path, client):
+    write_wells(tmp_path, fields="ABC", samples=100)
+    path = quick_config(
+        tmp_path,
+        curves=["GR", "RHOB", "DT"],
+        seed=7,
+        fields={"A": {"validation": {"max_samples": 250}}, "C": {"outliers": {"flag_above": 3}}},
+        sweep={"fields": ["A", "B"], "parameters": {"extra_trees.max_depth": [1, 8]}},
+    )
+    with Job(load_config(path), given_client=client) as job:
+        findings = sweep(job)
+    file = tmp_path / "out/sweeps/default/winner.yaml"
+    before, after = job.config, load_config(file)
+    assert after.settings_for("C") == before.settings_for("C")
+    for table in findings.tables:
+        own, given = after.settings_for(table.field), before.settings_for(table.field)
+        for name in ("curves", "seed", "validation", "lithology"):
+            assert getattr(own, name) == getattr(given, name)
+        assert own.search.svm == given.search.svm
+        assert table.rows[0][-1] == f"extra_trees.max_depth={own.search.extra_trees.max_depth[0]}"
+    written = yaml.safe_load(file.read_text())["fields"]
+    assert set(written["B"]) == {"models", "features", "outliers", "search"}
+    scores = {field.field: field.accuracy for field in run_config(file, client).fields}
+    assert [f"{scores[name]:.4f}" for name in "AB"] == [t.rows[0][1] for t in findings.tables]
+
+
+def test_another_librarys_winner_gives_only_its_swept_settings(swept, tmp_path):
+    swept(models="gradient_boosting", parameters={"curves": [["GR", "DT"]]})
+    winner = yaml.safe_load((tmp_path / "out/sweeps/default/winner.yaml").read_text())
+    assert winner["fields"] == {"A": {"curves": ["GR", "DT"]}}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("extra_trees.min_samples_split", [4, 1]),
+        ("outliers.contamination", {"low": 0, "high": 0.5}),
+        ("outliers.neighbors", [[3, 5]]),
+        ("svm.C", [1, "big"]),
+        ("svm.max_samples", [100, None]),
+        ("curves", [["GR"], ["GR", "PEF"]]),
+        ("features.coordinates", [["x", "y"]]),
+        ("random_forest.n_estimators", [5, -1]),
+        ("random_forest.criterion", ["gini", "ginny"]),
+        ("xgboost.max_depth", [-2]),
+    ],
+)
+def test_an_invalid_value_is_a_config_error(swept, tmp_path, name, values):
+    with pytest.raises(ConfigError, match=f"sweep.parameters: {name}"):
+        swept(models=["lithodask", "random_forest", "xgboost"], parameters={name: values})
+    assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("strategy", ["random", "genetic"])
@@ -180,7 +250,7 @@ def test_time_is_spent_on_all_seeds_of_some_trials(swept, monkeypatch):
         ({"curves": ["GR", "DT"]}, "list of lists"),
         (
             {
-                f"extra_trees.{n}": [*range(2, 60)]
+                f"extra_trees.{n}": [*range(10, 68)]
                 for n in ("max_depth", "n_estimators", "max_samples")
             },
             "limit",

@@ -26,7 +26,7 @@ from lithodask.search.protocols import (
 )
 from lithodask.search.study import Table, open_study
 from lithodask.search.validation_curves import NEIGHBORS, validation_curves
-from lithodask.stages.compare.tables import FieldResults, result_files, text_tables
+from lithodask.stages.compare.tables import FieldResults, headline_tables, result_files, text_tables
 from lithodask.stages.experiments import Findings, labelled_fields, publish
 from lithodask.stages.fields import Field
 from lithodask.stages.job import Job, Problem
@@ -175,4 +175,10 @@ def compare(job: Job) -> Findings:
                 job.store.folder.write(f"{FOLDER}/{name}", data)
             job.store.folder.clear(CHECKPOINTS)
             publish(job, FOLDER, "Comparison of models", tables)
-    return Findings(tables, job.store.folder.path(FOLDER), [], job.problems)
+    notes = ["The other scores are in the results folder, and in `lithodask report`."]
+    return Findings(
+        headline_tables(results),
+        job.store.folder.path(FOLDER),
+        notes if results else [],
+        job.problems,
+    )

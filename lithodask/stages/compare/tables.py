@@ -12,6 +12,7 @@ import pyarrow as pa
 from lithodask.stages.experiments import TextTable
 from lithodask.store.dataset import parquet_bytes
 
+_MOST_FIELDS_SHOWN = 2
 _MEASURES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "coarse_accuracy": "Coarse accuracy"}
 _PROTOCOLS = {"paper": "Paper's protocol", "rows": "Every test row", "wells": "Held-out wells"}
 
@@ -90,3 +91,23 @@ def text_tables(found: FieldResults) -> Iterator[TextTable]:
         rows = [[*key, ", ".join(steps)] for key, steps in curves.items()]
         header = ["Held out", "Part", "Setting", "Value: accuracy"]
         yield TextTable(found.field, "Validation curves", header, rows)
+
+
+def headline_tables(results: list[FieldResults]) -> list[TextTable]:
+    """What fits a terminal: each field's accuracies or, for many fields, only its best model."""
+    if len(results) <= _MOST_FIELDS_SHOWN:
+        return [next(text_tables(found)) for found in results]
+    rows = []
+    for found in results:
+        # The last protocol is the one that says most about a new well.
+        for protocol in [p for p in _PROTOCOLS if any(key[2] == p for key in found.scores)][-1:]:
+            (mean, spread), model, way = max(
+                (_mean_and_spread(scores, protocol, "accuracy"), model, way)
+                for (model, way, own), scores in found.scores.items()
+                if own == protocol
+            )
+            rows.append(
+                [found.field, model, way, _PROTOCOLS[protocol], f"{mean:.3f} ± {spread:.3f}"]
+            )
+    header = ["Field", "Model", "Outliers", "Protocol", "Accuracy"]
+    return [TextTable(f"{len(results)} fields", "The most accurate model of each", header, rows)]

@@ -9,9 +9,10 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from distributed import KilledWorker
 
 from lithodask.cluster.tasks import Pending, Tasks
-from lithodask.errors import explain
+from lithodask.errors import DamagedFileError, explain
 from lithodask.learn.arrays import Sized
 from lithodask.search.study import Study, Table
 from lithodask.search.trials import Fit, Trial, blend_tallies, member_votes
@@ -88,10 +89,15 @@ class _Attempt(Sized):
     """Of the attempts that it builds on, and then its own."""
 
 
+def may_pass(error: Exception) -> bool:
+    """Whether the machines failed and not the trial, so that another try may succeed."""
+    return isinstance(error, KilledWorker | MemoryError | OSError | DamagedFileError | ImportError)
+
+
 def _attempt(
     work: Callable[..., Any], table: dict, study: dict, arguments: tuple, *earlier: _Attempt
 ) -> _Attempt:
-    """A failure is a result like any other."""
+    """A failure of the trial itself is a result like any other."""
     start, value = time.perf_counter(), None
     error = next((each.error for each in earlier if each.error), None)
     try:
@@ -99,6 +105,8 @@ def _attempt(
             here = Study(Tasks(), Table(**table), **study)
             value = work(here, *arguments, *(each.value for each in earlier))
     except Exception as failure:
+        if may_pass(failure):
+            raise
         error = explain(failure)
     seconds = [*(each.seconds[-1] for each in earlier), time.perf_counter() - start]
     return _Attempt(value, error, seconds)

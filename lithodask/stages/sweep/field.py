@@ -9,17 +9,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from distributed import KilledWorker
 
 from lithodask import __version__
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.learning import Learning
 from lithodask.digests import digest
-from lithodask.errors import ConfigError, LithodaskError
+from lithodask.errors import ConfigError, LithodaskError, explain, stops_the_run
 from lithodask.search.study import Study, Table, open_study
 from lithodask.search.trials import Trial
 from lithodask.stages.fields import Field
-from lithodask.stages.sweep.batches import Batch, BatchScorer, Row, batches_of, seeds_in_turn
+from lithodask.stages.sweep.batches import (
+    Batch,
+    BatchScorer,
+    Row,
+    batches_of,
+    may_pass,
+    seeds_in_turn,
+)
 from lithodask.stages.sweep.space import Point, Space, make_trial
 from lithodask.stages.train.samples import gather_table
 from lithodask.store.layout import Store
@@ -137,11 +143,17 @@ class FieldSweep:
         try:
             study = self._study(batch.trials[0].settings, batch.rows[0]["seed"])
             results = scorer.results(study, batch)
-        except (LithodaskError, KilledWorker) as failure:
-            results = [{"error": str(failure), "seconds": 0.0}] * len(batch.rows)
+        except Exception as failure:
+            if stops_the_run(failure) or (
+                self.tasks.client and self.tasks.client.status != "running"
+            ):
+                raise
+            results = [{"error": explain(failure), "seconds": 0.0, "retry": may_pass(failure)}]
+            results *= len(batch.rows)
         self._save([row | result for row, result in zip(batch.rows, results, strict=True)])
 
     def _save(self, rows: list[Row]) -> None:
-        self.table.add(rows)
+        if not rows[0].get("retry"):
+            self.table.add(rows)
         self.saved.update({row["trial"]: {"accuracy": None, **row} for row in rows})
         self.count(len(rows), 0)

@@ -7,11 +7,12 @@ import numpy as np
 import yaml
 
 from lithodask.config.learning import Learning
-from lithodask.config.schema import Config
+from lithodask.config.load import assign
+from lithodask.config.schema import REPLACED_WHOLE, Config, merged
 from lithodask.search.contenders import members_of
 from lithodask.stages.experiments import TextTable
 from lithodask.stages.record import public_config
-from lithodask.stages.sweep.space import make_trial
+from lithodask.stages.sweep.space import GENERAL, make_trial
 
 _SHOWN = 10
 
@@ -41,29 +42,48 @@ def leaderboard(field: str, best_first: list[Seeds]) -> TextTable:
     return TextTable(field, title, header, lines)
 
 
+def _changes(trial: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
+    changes = {}
+    for name, value in trial.items():
+        if value != before[name]:
+            is_section = isinstance(value, dict) and name not in REPLACED_WHOLE
+            changes[name] = _changes(value, before[name]) if is_section else value
+    return changes
+
+
 def winning_settings(best_first: list[Seeds], settings: Learning) -> tuple[dict[str, Any], str]:
-    """A field's settings for `run`, and a note if the best trial is not one that it can fit."""
+    """What the best trial changes in a field's settings, and a note if `run` cannot fit it."""
     winner = best_first[0][0]
     best = next((rows[0] for rows in best_first if members_of(rows[0]["model"], settings)), winner)
-    trial = make_trial(best["model"], json.loads(best["parameters"]), settings)
-    own = trial.settings.model_dump(mode="json", exclude={"seed", "validation"})
+    parameters = json.loads(best["parameters"])
+    trial = make_trial(best["model"], parameters, settings).settings.model_dump(mode="json")
+    members = members_of(best["model"], settings)
+    trial["search"] = {name: trial["search"][name] for name in members}
+    own = _changes(trial, settings.model_dump(mode="json"))
+    if not own.get("search"):
+        own.pop("search", None)
     if members_of(winner["model"], settings):
         return own, ""
     note = f"`run` cannot fit {winner['model']}, so the config has "
-    if best is not winner:
+    if members:
         return own, note + f"the best trial of {best['model']}"
-    general = {name: own[name] for name in ("curves", "features", "outliers")}
-    return general, note + "only its feature and outlier settings"
+    swept: dict[str, Any] = {}
+    for name in parameters:
+        section, _, key = name.partition(".")
+        if section in GENERAL:
+            assign(swept, name, trial[section][key] if key else trial[section])
+    return swept, note + "only its curve, feature and outlier settings"
 
 
 def winner_config(config: Config, winners: dict[str, dict[str, Any]]) -> str:
-    """Credentials stay out of it, as out of everything in the store."""
-    settings = {k: v for k, v in public_config(config).items() if k in config.model_fields_set}
+    """The user's own settings with the winners' changes, and with no credentials."""
+    settings = public_config(config, only_given=True)
     settings.pop("sweep", None)
     for name, own in winners.items():
-        kept = settings.setdefault("fields", {}).get(name, {})
-        borrowed = ("model_from", "model_id")
-        settings["fields"][name] = {k: v for k, v in kept.items() if k not in borrowed} | own
+        given = settings.setdefault("fields", {}).get(name, {})
+        # With either of these the field would train no model, and the winner would go unused.
+        kept = {key: value for key, value in given.items() if key not in ("model_from", "model_id")}
+        settings["fields"][name] = merged(kept, own)
     heading = f"# The best trial of the sweep '{config.sweep.name}' for each field.\n"
     return heading + yaml.safe_dump(
         settings, sort_keys=False, allow_unicode=True, default_flow_style=None

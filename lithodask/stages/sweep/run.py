@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Iterator
 
 from lithodask.cluster.tasks import Tasks
 from lithodask.digests import derive_seed
@@ -45,6 +46,18 @@ def _run_trials(job: Job, space: Space, table: TrialTable) -> list[tuple]:
     return [(source, tried[number]) for number, source in enumerate(fields)]
 
 
+def _problems(subject: str, tried: list[list[Row]], has_winner: bool) -> Iterator[Problem]:
+    failed = [row for rows in tried for row in rows if row["error"]]
+    if errors := [row["error"] for row in failed if row.get("retry")]:
+        reason = f"{len(errors):,} trials did not finish, and the same command tries them again"
+        yield Problem(subject, f"{reason}; the first with: {errors[0]}")
+    if errors := [row["error"] for row in failed if not row.get("retry")]:
+        reason = f"{len(errors):,} trials failed; the first with: {errors[0]}"
+        yield Problem(subject, reason, left_out=not has_winner)
+    if not tried:
+        yield Problem(subject, "sweep.minutes ran out before its first trial; raise it")
+
+
 def sweep(job: Job) -> Findings:
     config, folder = job.config, job.store.folder
     space = Space.of(config.sweep, config)
@@ -57,17 +70,13 @@ def sweep(job: Job) -> Findings:
         table.keep_latest([row for _, tried in results for rows in tried for row in rows])
         for source, tried in results:
             subject, best_first = f"field {source.name}", ranked(tried)
-            if errors := [row["error"] for rows in tried for row in rows if row["error"]]:
-                reason = f"{len(errors):,} trials failed; the first with: {errors[0]}"
-                job.problems.append(Problem(subject, reason, left_out=not best_first))
-            elif not tried:
-                job.problems.append(
-                    Problem(subject, "sweep.minutes ran out before its first trial")
-                )
+            job.problems += _problems(subject, tried, bool(best_first))
             if best_first:
                 tables.append(leaderboard(source.name, best_first))
                 winners[source.name], note = winning_settings(best_first, source.settings)
                 notes += [f"{source.name}: {note}"] * bool(note)
+                if source.settings.model_from or source.settings.model_id:
+                    notes.append(f"{source.name}: the winner replaces its model_from or model_id")
         name = f"{table.prefix}/winner.yaml"
         if winners:
             folder.write(name, winner_config(config, winners).encode())

@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from lithodask.config.base import suggest, typed
 from lithodask.config.experiments import Range, Sweep
 from lithodask.config.learning import Boosting, Features, ForestGrid, Learning
 from lithodask.config.load import assign, check_section
+from lithodask.config.schema import Config
 from lithodask.errors import ConfigError
 from lithodask.search.contenders import members_of
 from lithodask.search.trials import Trial
@@ -26,7 +28,7 @@ _OWN_SETTINGS = [
     *(f"svm.{name}" for name in ("sigma", "C", "max_samples")),
     *(f"boosted_trees.{name}" for name in Boosting.model_fields),
 ]
-_GENERAL = ("curves", "features", "outliers")
+GENERAL = ("curves", "features", "outliers")
 _REAL_VALUED = ("sigma", "C", "smoothing", "balance", "learning_rate", "alpha", "contamination")
 
 
@@ -57,7 +59,7 @@ def _range_values(name: str, span: Range, strategy: str) -> list[Any]:
 
 def _sections(model: str, settings: Learning) -> list[str]:
     """The sections of settings that bear on a model."""
-    return [*_GENERAL, *(members_of(model, settings) or ["svm" if model == "grid_svm" else model])]
+    return [*GENERAL, *(members_of(model, settings) or ["svm" if model == "grid_svm" else model])]
 
 
 def _known_settings(models: list[str], settings: Learning) -> list[str]:
@@ -81,6 +83,47 @@ def _pinned(settings: Learning) -> dict[str, Any]:
     return pinned
 
 
+def _check_library_value(model: str, name: str, value: Any) -> None:
+    """Libraries check their parameters only as they fit, so this fits a few made-up rows."""
+    from lithodask.learn.baselines import Baseline
+
+    features = np.random.default_rng(0).normal(size=(40, 2))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            Baseline(model, {name.partition(".")[2]: value}).fit(features, np.arange(40) % 2)
+    except Exception as error:
+        # Any other error may come of these rows, or of a setting that is swept along with it.
+        if type(error).__name__ in ("InvalidParameterError", "XGBoostError", "TypeError"):
+            raise ConfigError(f"sweep.parameters: {name}: {str(error).splitlines()[0]}") from None
+
+
+def _check_values(model: str, name: str, values: list[Any], config: Config) -> None:
+    """Raises ConfigError for a value with which no field could be tried."""
+    if name not in _OWN_SETTINGS:
+        # A library's limits are ranges, so of many numbers the least and the greatest will do.
+        numbers = [[v for v in values if type(v) is kind] for kind in (int, float)]
+        ends = [end(own) for own in numbers if own for end in (min, max)]
+        for value in [*set(ends), *(v for v in values if type(v) not in (int, float))]:
+            _check_library_value(model, name, value)
+        return
+    every = [config, *map(config.settings_for, config.fields)]
+    curves = {curve.casefold() for settings in every for curve in settings.curves}
+    coordinates = {None, *(settings.features.coordinates for settings in every)}
+    for value in values:
+        tried = make_trial(model, {name: value}, config).settings
+        if value is None and name not in ("extra_trees.max_depth", "features.coordinates"):
+            fault = "none is not one of its values"
+        elif isinstance(value, list) and name not in ("curves", "features.coordinates"):
+            fault = f"{value} is a list, and a trial takes one value"
+        elif lacking := [curve for curve in tried.curves if curve.casefold() not in curves]:
+            fault = f"{', '.join(lacking)} must be in the config's `curves`"
+        elif tried.features.coordinates not in coordinates:
+            fault = "it can be only the config's own, or null"
+        else:
+            continue
+        raise ConfigError(f"sweep.parameters: {name}: {fault}")
+
+
 @dataclass(frozen=True)
 class Space:
     models: list[str]
@@ -89,7 +132,8 @@ class Space:
     """For each model, how many values each setting has; one, where it has no bearing."""
 
     @classmethod
-    def of(cls, sweep: Sweep, settings: Learning) -> "Space":
+    def of(cls, sweep: Sweep, settings: Config) -> "Space":
+        """Raises ConfigError for a setting or a value that cannot be tried."""
         models: list[str] = list(dict.fromkeys(sweep.models))
         known, values = _known_settings(models, settings), {}
         for given, choice in sweep.parameters.items():
@@ -99,6 +143,8 @@ class Space:
                     f" {suggest(name, known)}"
                 )
             values[name] = _values(name, choice, sweep.strategy)
+            model = next(m for m in models if name.partition(".")[0] in _sections(m, settings))
+            _check_values(model, name, values[name], settings)
         if not values and len(models) == 1:
             raise ConfigError(
                 "sweep.parameters: name the settings to try, such as"
@@ -129,11 +175,11 @@ def make_trial(model: str, parameters: dict[str, Any], settings: Learning) -> Tr
             own[name] = [spelled.get(str(curve).casefold(), curve) for curve in value]
         elif name in ("svm.sigma", "svm.C"):
             if type(value) not in (int, float) or value <= 0:
-                raise ConfigError(f"{name}: {value} is not a number above 0")
+                raise ConfigError(f"sweep.parameters: {name}: {value} is not a number above 0")
             assign(own, f"search.{name}", [value, value])
         else:
             value = [value] if section == "extra_trees" else value  # None is a depth, not a blank
-            assign(own, name if section in _GENERAL else f"search.{name}", value)
+            assign(own, name if section in GENERAL else f"search.{name}", value)
     if model == "extra_trees":
         own["lithology"]["groups"] = {}
     own["models"] = members_of(model, settings) or own["models"]
