@@ -111,6 +111,23 @@ def test_a_stored_well_gets_its_stored_answers(config, model, well):
     assert_as_stored(model.predict(lithodask.read_wells(config, wells=well)), config, well)
 
 
+@pytest.mark.parametrize(("file", "well"), [("A4.las", "A4"), ("feet.csv", FORMULA)])
+def test_a_path_is_read_as_a_file(config, model, file, well):
+    answers = model.predict(str(config.parent / "new" / file))
+    assert_as_stored(answers, config, well)
+    assert [*answers.index] == [*lithodask.read_wells(config, wells=well).depth]
+
+
+def test_what_is_no_single_well_is_refused(config, model, tmp_path):
+    lithodask.read_wells(config, wells=["A1", "A2"]).to_csv(tmp_path / "two.csv", index=False)
+    faults = {"two.csv": "must hold one well", "none.las": "cannot read", ".": "cannot read"}
+    for name, message in faults.items():
+        with pytest.raises(InputError, match=message):
+            model.predict(tmp_path / name)
+    with pytest.raises(InputError, match="DataFrame or a file's path"):
+        model.predict(np.zeros((3, 3)))
+
+
 def test_rows_keep_their_order_and_units_are_converted(config, model):
     frame = synthetic_well("A4", 500).rename(columns={"RHOB": "mine"})
     frame = frame.assign(mine=frame.mine * 1000).reindex(np.arange(500, -1, -1))

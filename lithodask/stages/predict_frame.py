@@ -1,5 +1,6 @@
-"""A stored model applied to a pandas DataFrame, by the steps that a file goes through."""
+"""A stored model applied to one well, given as a pandas DataFrame or as a file."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -8,13 +9,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from lithodask.config.inputs import Input
 from lithodask.config.schema import Config
+from lithodask.errors import InputError, explain
 from lithodask.learn.field_model import FieldModel
+from lithodask.logs.names import listed
+from lithodask.logs.rules import Needs, Rules
 from lithodask.logs.runs import COORDINATES
+from lithodask.logs.well import compose
+from lithodask.readers.files import read_file
 from lithodask.readers.frames import FrameWell, well_from_frame
+from lithodask.redaction import without_secrets
 from lithodask.stages.model_files import load_model
 from lithodask.stages.predict_well import answer_columns
 from lithodask.stages.well_logs import logs_of, padding_of
+from lithodask.store.files import open_location
 from lithodask.store.frames import as_frame
 from lithodask.store.models import StoredModel
 
@@ -26,6 +35,26 @@ def _well_table(well: FrameWell, frame: pd.DataFrame) -> pa.Table:
         formation[well.sample_of_row[named]] = frame["formation"][named].astype(str)
     table = pa.Table.from_pandas(well.samples, preserve_index=False)
     return table.append_column("formation", pa.array(formation, pa.string()))
+
+
+def _read_well(
+    rules: Rules, curves: list[str], options: dict[str, Any]
+) -> tuple[pa.Table, list[str]]:
+    """The samples of the one well in the file that `rules` names, and how it was read."""
+    shown = without_secrets(rules.source.path)
+    try:
+        fs, path = open_location(rules.source.path, options)
+        with fs.open(path, "rb") as file:
+            contents = read_file(file, path, rules)
+        if contents.left_out:
+            raise contents.left_out[0].error
+    except (InputError, OSError, ValueError) as error:
+        raise InputError(f"cannot read {shown}: {explain(error)}") from None
+    if len(names := sorted({run.identity.well for run in contents.runs})) != 1:
+        raise InputError(f"{shown} must hold one well, and it holds {listed(names)}")
+    logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
+    table = compose([run.samples for run in contents.runs], [], [], logs, contents.notes)
+    return table, contents.notes.lines()
 
 
 @dataclass(frozen=True)
@@ -50,16 +79,32 @@ class Model:
 
     def predict(
         self,
-        frame: pd.DataFrame,
+        frame: pd.DataFrame | str | os.PathLike[str],
         *,
         units: Mapping[str, str] | None = None,
         columns: Mapping[str, str] | None = None,
     ) -> pd.DataFrame:
         """One well's answers, on the frame's own index. `attrs["notes"]` says how it was read.
 
+        Given a file's path, the index is the depth in metres.
         `units` and `columns` are as for an input in the config.
         """
         coordinates = self.card["settings"]["features"]["coordinates"]
+        if isinstance(frame, str | os.PathLike):
+            rules = Rules(
+                Input(path=os.fspath(frame), units=dict(units or {}), columns=dict(columns or {})),
+                Needs(tuple(self.curves), tuple(coordinates or ())),
+                aliases=self._config.aliases,
+                additions=self._config.catalogue,
+            )
+            table, notes = _read_well(rules, self.curves, self._config.storage_options)
+            samples = table.to_pandas().drop(columns="padding")
+            answers = self.predict(samples).set_axis(pd.Index(samples["depth"]))
+            answers.attrs["notes"] = notes
+            return answers
+        if not isinstance(frame, pd.DataFrame):
+            kind = type(frame).__name__
+            raise InputError(f"predict takes a pandas DataFrame or a file's path, not a {kind}")
         if coordinates and set(COORDINATES) <= set(frame.columns):  # as `read_wells` names them
             coordinates = COORDINATES
         well = well_from_frame(
