@@ -2,10 +2,9 @@
 
 import math
 import random
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from types import FunctionType, SimpleNamespace
-from typing import Any
 
 Genome = tuple[int, ...]
 """One whole number for each gene."""
@@ -15,6 +14,7 @@ Fitness = tuple[float, ...]
 _ELITE_SHARE = 0.1
 _TOURNAMENT = 3
 _CROSSOVER_RATE = 0.8
+_GLOBAL_RANDOM = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -27,36 +27,45 @@ class _Individual(list):
     fitness: Fitness
 
 
-def _operators(rng: random.Random) -> Any:
-    """DEAP's operators, bound to `rng`: they draw from the global `random`, as Dask also does."""
-    from deap import tools
-
-    names = ("selBest", "selRandom", "selTournament", "cxTwoPoint", "mutFlipBit")
-    bound: dict[str, Any] = {}
-    for name in names:
-        original = getattr(tools, name)
-        scope = {**original.__globals__, **bound, "random": rng}
-        bound[name] = FunctionType(original.__code__, scope, name, original.__defaults__)
-    return SimpleNamespace(**bound)
-
-
 def _decode(bits: Sequence[int], widths: Sequence[int]) -> Genome:
     remaining = iter(bits)
     return tuple(sum(next(remaining) << place for place in range(width)) for width in widths)
 
 
-def _next_generation(
-    parents: list[_Individual], deap: Any, rng: random.Random
-) -> list[_Individual]:
-    elite = deap.selBest(parents, max(1, round(_ELITE_SHARE * len(parents))))
-    chosen = deap.selTournament(parents, len(parents) - len(elite), _TOURNAMENT)
+def _next_generation(parents: list[_Individual]) -> list[_Individual]:
+    """The best parents, and children by tournament, crossover and mutation. No parent changes."""
+    from deap import tools
+
+    elite = tools.selBest(parents, max(1, round(_ELITE_SHARE * len(parents))))
+    chosen = tools.selTournament(parents, len(parents) - len(elite), _TOURNAMENT)
     children = [_Individual(parent) for parent in chosen]
     for first, second in zip(children[::2], children[1::2], strict=False):
-        if len(first) > 1 and rng.random() < _CROSSOVER_RATE:
-            deap.cxTwoPoint(first, second)
+        if len(first) > 1 and random.random() < _CROSSOVER_RATE:
+            tools.cxTwoPoint(first, second)
     for child in children:
-        deap.mutFlipBit(child, indpb=min(0.5, 1 / len(child)))
+        tools.mutFlipBit(child, indpb=min(0.5, 1 / len(child)))
     return [*elite, *children]
+
+
+def _seeded_generation(parents: list[_Individual], rng: random.Random) -> list[_Individual]:
+    """The next generation as `rng` decides it.
+
+    DEAP draws only from the global `random`, so that takes the state of `rng` for the moment.
+    Dask's threads draw from it too, without our lock, so the step repeats until two tries agree.
+    """
+    with _GLOBAL_RANDOM:
+        borrowed = random.getstate()
+        try:
+            previous = None
+            while True:
+                random.setstate(rng.getstate())
+                children, state = _next_generation(parents), random.getstate()
+                if (children, state) == previous:
+                    rng.setstate(state)
+                    return children
+                previous = children, state
+        finally:
+            random.setstate(borrowed)
 
 
 def evolve(
@@ -74,7 +83,6 @@ def evolve(
     generations in a row add no more than `least_gain` to the last part of the best fitness.
     """
     rng = random.Random(seed)
-    deap = _operators(rng)
     individuals = [
         _Individual(rng.getrandbits(1) for _ in range(sum(widths))) for _ in range(population)
     ]
@@ -91,4 +99,4 @@ def evolve(
         bar, stalled = (best + least_gain, 0) if best > bar else (bar, stalled + 1)
         if len(found.generations) == generations or stalled == stall:
             return found
-        individuals = _next_generation(individuals, deap, rng)
+        individuals = _seeded_generation(individuals, rng)

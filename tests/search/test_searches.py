@@ -1,9 +1,11 @@
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from deap import tools
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
@@ -103,6 +105,28 @@ def test_it_neither_uses_nor_disturbs_the_global_random_state():
     calm = evolve(hill, (6, 6), 10, 6, 6, seed=3)
     assert random.getstate() == before
     assert evolve(meddling, (6, 6), 10, 6, 6, seed=3) == calm
+
+
+def test_searches_in_threads_give_what_each_gives_alone():
+    def search(seed):
+        return evolve(hill, (6, 6), 40, 60, 60, seed)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(search, range(6))) == [search(seed) for seed in range(6)]
+
+
+def test_a_draw_by_another_thread_in_mid_generation_changes_nothing(monkeypatch):
+    calm = evolve(hill, (6, 6), 10, 6, 6, seed=3)
+    calls, mutate = itertools.count(), tools.mutFlipBit
+
+    def interrupted(*arguments, **options):
+        if next(calls) % 37 == 0:
+            random.random()
+        return mutate(*arguments, **options)
+
+    monkeypatch.setattr(tools, "mutFlipBit", interrupted)
+    assert evolve(hill, (6, 6), 10, 6, 6, seed=3) == calm
+    assert next(calls) > 37
 
 
 def test_the_ranges_hold_both_readings_of_the_papers_optimum():
