@@ -12,10 +12,11 @@ from lithodask.learn.classes import Classes
 from lithodask.learn.extra_trees import grow_forest
 from lithodask.learn.features import Logs, Recipe, Shaping, describe_features, make_features
 from lithodask.learn.field_model import FieldModel
+from lithodask.search.label_check import contradicting_wells
 from lithodask.search.study import open_study
 from lithodask.search.training import train_field
 from lithodask.stages.train.penalty import cost_matrix
-from lithodask.stages.train.samples import class_counts, gather_table, usual_curves
+from lithodask.stages.train.samples import class_counts, gather_table
 from lithodask.stages.well_logs import class_numbers, logs_of
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord
@@ -52,8 +53,12 @@ def _variants(model: FieldModel) -> Iterator[tuple[str, FieldModel]]:
 def default_model(fold: Fold, penalty: bytes | None, in_depth: bool) -> dict:
     """For each variant, the answer (-1 for none) and confidence of each labelled test sample."""
     tasks, settings, wells = Tasks(), fold.settings, fold.wells(fold.test)
-    study = open_study(tasks, gather_table(tasks, fold.store, fold.training, settings), settings)
-    trained = train_field(study, settings, usual_curves(fold.training, settings.curves), None)
+    table = gather_table(tasks, fold.store, fold.training, settings)
+    if left_out := contradicting_wells(tasks, table, [], settings.seed):
+        kept = [well for well in fold.training if well.well not in left_out]
+        table = gather_table(tasks, fold.store, kept, settings)
+    study = open_study(tasks, table, settings)
+    trained = train_field(study, settings, None)
     model, numbers = trained.model, fold.classes.numbers(trained.model.classes.names)
 
     def answers(variant: FieldModel, dropped: int | None = None) -> Array:
@@ -78,7 +83,13 @@ def default_model(fold: Fold, penalty: bytes | None, in_depth: bool) -> dict:
             results[f"lacking {curve}"] = answers(model, at)
             results[f"lacking {curve}, no estimate"] = answers(replace(model, usual_curves=[]), at)
     truth = np.concatenate([truth[truth >= 0] for _, truth in wells])
-    return {"truth": truth, "answers": results, "reported": trained.summary["held_out"]["accuracy"]}
+    return {
+        "truth": truth,
+        "answers": results,
+        "reported": trained.summary["held_out"]["accuracy"],
+        "blend": model.blend,
+        "left_out": left_out,
+    }
 
 
 def _labelled(fold: Fold, records: list[WellRecord], features_of) -> tuple[Array, Array]:

@@ -24,6 +24,7 @@ from lithodask.stages import run as run_stage
 from lithodask.stages.fields import Fields
 from lithodask.stages.job import Job, store_of
 from lithodask.stages.predict import plan_predictions
+from lithodask.stages.summary import model_warnings
 from lithodask.store.dataset import Dataset, WellKey
 from lithodask.store.frames import as_frame
 from lithodask.store.layout import Store
@@ -155,7 +156,15 @@ def read_predictions(
     lazy: bool = False,
 ) -> Any:
     """Rows of `predictions/`, in the manner and order of `read_wells`."""
-    return _read(_existing_store(_config(config)).predictions, fields, wells, columns, lazy)
+    settings = _config(config)
+    store = _existing_store(settings)
+    frame = _read(store.predictions, fields, wells, columns, lazy)
+    if isinstance(frame, pd.DataFrame):
+        warned = model_warnings(Fields(settings, store), store)
+        frame.attrs["notes"] = [
+            f"field {f}: {warned[f].reason}" for f in _as_list(fields or [*warned]) if f in warned
+        ]
+    return frame
 
 
 def load_model(config: ConfigSource, field: str | None = None) -> Model:
@@ -168,7 +177,9 @@ def load_model(config: ConfigSource, field: str | None = None) -> Model:
         raise ConfigError(f"name the field; the store has {', '.join(fields.by_name) or 'none'}")
     name = next(iter(fields.by_name)) if field is None else field
     _check_known("field", [name], list(fields.by_name))
-    return Model.load(fields.model_for(fields.by_name[name]), settings, name)
+    warning = model_warnings(fields, store_of(settings)).get(name)
+    notes = [warning.reason] if warning else []
+    return Model.load(fields.model_for(fields.by_name[name]), settings, name, notes)
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def test_set_overrides_any_setting(loaded):
         ("store: other", "line 3: 'store' is given twice"),
         ("curves: [GR, depth]", "store's own columns"),
         ("validation: {folds: 1}", "validation.folds"),
-        ("lithology: {groups: {a: [x], b: [X]}}", "in both"),
+        ("lithology: {groups: {a: [marble], b: [MARBLE]}}", "in both"),
         ("fields: {a: {model_from: b}, b: {model_from: a}}", "no model of its own"),
         ("curves: [GR", "line 3"),
         ("outliers:\n  flag_above:3\n  neighbors: 3", "one after each colon"),

@@ -8,7 +8,7 @@ from tests.ingest.samples import workbook
 
 def costs(content, labels=("30000", "Sandy shale"), rename=None):
     data = content.encode() if isinstance(content, str) else content
-    return cost_matrix(data, Classes.of(dict.fromkeys(labels, 1), rename or {}, {})).tolist()
+    return cost_matrix(data, Classes.of([dict.fromkeys(labels, 1)], rename or {}, {})).tolist()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lithodask import __version__
-from lithodask.cli.session import finish, guarded, open_job
+from lithodask.cli.session import finish, guarded, open_job, say
 
 app = typer.Typer(
     help="Lithology from well logs, for thousands of wells, on Dask.",
@@ -23,7 +23,9 @@ ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML con
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY.PATH=VALUE", help="Override a setting.")
 ]
-Prune = Annotated[bool, typer.Option("--prune", help="Remove wells whose inputs have vanished.")]
+Prune = Annotated[
+    bool, typer.Option("--prune", help="Accept the loss of inputs that vanished or shrank.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and why.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
@@ -56,7 +58,7 @@ def _run(
 
     stages = only or tuple(run.STAGES)
     with open_job(config, overrides, prune) as job:
-        result = status.status(job, stages) if dry_run else run.run(job, stages)
+        result = status.status(job, stages, dry_run) if dry_run else run.run(job, stages)
     if as_json:
         display.show_json(result)
     elif isinstance(result, status.Status):
@@ -171,6 +173,29 @@ def status(
         display.show_json(found)
     else:
         display.show_status(found, files)
+
+
+@app.command()
+def models(
+    config: ConfigPath,
+    accept: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Make this field's held-back model live.")
+    ] = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """List each field's models, and which of them answers."""
+    from lithodask.cli import display
+    from lithodask.stages import models
+
+    with open_job(config, overrides) as job:
+        if accept is not None:
+            say(f"Model {models.accept(job, accept)} is live. The next run predicts with it.")
+        found = models.list_models(job)
+    if as_json:
+        display.show_json(found)
+    else:
+        display.show_models(found)
 
 
 def _experiment(stage: Callable[..., Any], config: Path, overrides: list[str] | None) -> None:

@@ -13,10 +13,12 @@ from rich.text import Text
 
 from lithodask.cli.session import printable, problem_line
 from lithodask.stages.experiments import Findings
+from lithodask.stages.models import ModelSummary
 from lithodask.stages.run import Outcome
 from lithodask.stages.status import Status, Step
-from lithodask.stages.summary import FieldSummary
+from lithodask.stages.summary import NO_BETTER, FieldSummary
 from lithodask.store.layout import Store
+from lithodask.wording import counted
 
 _LONGEST_LIST = 50
 
@@ -26,7 +28,7 @@ def show(line: str = "") -> None:
 
 
 def show_json(result: Any) -> None:
-    print(json.dumps(dataclasses.asdict(result), indent=2))
+    print(json.dumps(result, indent=2, default=dataclasses.asdict))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -39,21 +41,24 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def _accuracy(field: FieldSummary) -> str:
-    if field.accuracy is None or field.fold_accuracy is None:
+    if field.accuracy is None:
         return "-"
+    if field.fold_accuracy is None:
+        return f"{field.accuracy:.3f}"
     return f"{field.accuracy:.3f} ({min(field.fold_accuracy):.2f}-{max(field.fold_accuracy):.2f})"
 
 
 def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
     removal, blend = chosen["outliers"], chosen["blend"]
+    answering = {name: chosen[name] for name in blend["weights"]}
     if removal["contamination"]:
         yield f"LOF: k={removal['neighbors']}, {removal['contamination']:.1%} left out of training"
     else:
         yield "LOF: nothing left out of training"
-    for part, forest in chosen.get("extra_trees", {}).items():
+    for part, forest in answering.get("extra_trees", {}).items():
         shown = ("n_estimators", "max_features", "max_depth", "min_samples_split")
         yield f"extra_trees, {part}: " + ", ".join(f"{name}={forest[name]}" for name in shown)
-    for svm in chosen.get("svm", {}).values():
+    for svm in answering.get("svm", {}).values():
         yield f"svm: sigma={svm['sigma']:g}, C={svm['C']:g}"
     smoothing = f"smoothed over {blend['smoothing']:g} m" if blend["smoothing"] else "unsmoothed"
     mix = " + ".join(f"{weight:.0%} {name}" for name, weight in blend["weights"].items())
@@ -85,13 +90,50 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             for line in _chosen_lines(field.chosen):
                 show(f"  {line}")
         elif field.model_field:
-            show(f"\n{field.field}: uses the model of {field.model_field}, untested on this field")
+            untested = "" if field.unseen else ", untested on this field"
+            show(f"\n{field.field}: uses the model of {field.model_field}{untested}")
+        if unseen := field.unseen:
+            show(
+                f"  accuracy {unseen.accuracy:.3f} on {counted(unseen.wells, 'labelled well')} that"
+                f" it never saw; the commonest class gives {unseen.commonest_class_accuracy:.3f}"
+            )
+        if field.no_better_than_commonest:
+            show(f"  This model is {NO_BETTER}.")
+
+
+def show_models(models: Sequence[ModelSummary]) -> None:
+    def remarks(model: ModelSummary) -> Iterator[str]:
+        if model.model_field != model.field:
+            yield f"trained and scored on {model.model_field}"
+        if model.no_better_than_commonest:
+            yield NO_BETTER
+
+    show_table(
+        ["Field", "Model", "Trained (UTC)", "Wells", "Held-out accuracy", "Commonest", "State", ""],
+        (
+            [
+                model.field,
+                model.model_id,
+                model.created[:16].replace("T", " "),
+                f"{model.wells:,}",
+                f"{model.accuracy:.3f}",
+                f"{model.commonest_class_accuracy:.3f}",
+                model.state,
+                "; ".join(remarks(model)),
+            ]
+            for model in models
+        ),
+    )
 
 
 def show_outcome(outcome: Outcome, store: Store, stages: Sequence[str]) -> None:
     if outcome.fields:
         _show_fields(outcome.fields)
-    done = [f"{n:,} {what.replace('_', ' ')}" for what, n in outcome.counts.items() if n]
+    done = [
+        f"{counted(n, what.partition('_')[0].removesuffix('s'))} {what.partition('_')[2]}"
+        for what, n in outcome.counts.items()
+        if n
+    ]
     show(f"\nDone: {', '.join(done)}." if done else "\nNothing was stale.")
     places = {
         "ingest": "wells",
@@ -131,7 +173,7 @@ def show_status(status: Status, every_file: bool) -> None:
             for note in [f"refused: {record.refused}"] * bool(record.refused) + record.notes:
                 show(f"  {note}")
     else:
-        show(f"{len(status.files):,} files; --files shows how each was read.")
+        show(f"{counted(len(status.files), 'file')}; --files shows how each was read.")
     show()
     if status.fields:
         _show_fields(status.fields)

@@ -1,6 +1,6 @@
 """Settings that decide a field's model. A field may have its own value for any of them."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -55,7 +55,8 @@ class Lithology(Section):
         seen: dict[str, str] = {}
         for group, members in groups.items():
             for member in members:
-                if (first := seen.setdefault(member.casefold(), group)) != group:
+                key = member.casefold() if len(member) > 5 else member  # SH and Sh may differ
+                if (first := seen.setdefault(key, group)) != group:
                     raise ValueError(f"class '{member}' is in both '{first}' and '{group}'")
         return groups
 
@@ -181,6 +182,11 @@ class Learning(Section):
     def _without_brackets(cls, given: object) -> object:
         return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
+    @field_validator("models")
+    @classmethod
+    def _in_one_order(cls, models: list[str]) -> list[str]:
+        return sorted(models, key=get_args(ModelName).index)
+
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
         folded = [curve.casefold() for curve in self.curves]
@@ -192,6 +198,16 @@ class Learning(Section):
         if len(set(self.models)) < len(self.models):
             raise ValueError("models: a model is listed twice")
         return self
+
+
+class NamedWell(Section):
+    well: str = Field(description="The well's name, as `status` shows it.")
+    field: str | None = Field(None, description="Its field, if several have a well of that name.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: object) -> object:
+        return {"well": given} if isinstance(given, str | int) else given
 
 
 class FieldSettings(Learning):

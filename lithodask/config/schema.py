@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from lithodask.config.base import Location, Section
+from lithodask.config.base import Location, Many, Section
 from lithodask.config.cluster import Cluster
 from lithodask.config.experiments import Compare, Sweep
 from lithodask.config.inputs import Reading
-from lithodask.config.learning import FieldSettings, Learning
+from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.options import Options
 from lithodask.config.report import Report
 
@@ -28,6 +28,12 @@ class Config(Learning, Reading, Section):
     store: Location = Field(description="A folder or an fsspec URL.")
     storage_options: Options = Field({}, description="Passed to fsspec for URLs.")
     fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
+    exclude: Many[NamedWell] = Field(
+        [], description="Wells whose labels are not trained on. They are still predicted."
+    )
+    trust: Many[NamedWell] = Field(
+        [], description="Wells to train on even if their labels contradict the other wells'."
+    )
     cluster: Cluster = Cluster()
     compare: Compare = Compare()
     sweep: Sweep = Sweep()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lithodask.learn.along_depth import cells, running_mean
-from lithodask.learn.arrays import Array
+from lithodask.learn.arrays import Array, Sized
 
 RESISTIVITIES = ("RDEEP", "RMED", "RSHAL", "RXO")
 BOREHOLE_CURVES = ("CALI", "BS", "DRHO")
@@ -17,7 +17,7 @@ CROSSPLOT_LENGTHS = (2.0, 50.0)
 
 
 @dataclass(frozen=True)
-class Logs:
+class Logs(Sized):
     """One well, sorted by depth, in canonical units."""
 
     depth: Array

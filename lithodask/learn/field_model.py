@@ -26,6 +26,35 @@ class Prediction:
     outside_training: bool
 
 
+def completed(logs: Logs, recipe: Recipe, reference: Reference, usual: list[str]) -> Logs | None:
+    """The logs with an estimate of each usual curve that they lack, if they lack one."""
+    lacking = np.flatnonzero(np.isin(recipe.curves, usual) & np.isnan(logs.readings).all(axis=0))
+    if not len(lacking):
+        return None
+    readings = logs.readings.copy()
+    for curve in lacking.tolist():
+        readings[:, curve] = reference.estimate(logs.readings, curve)
+    return replace(logs, readings=readings)
+
+
+@dataclass(frozen=True)
+class Queries(Sized):
+    """The samples to answer. Those of a well that lacks a usual curve come again, estimated."""
+
+    features: Array
+    estimated_rows: Array | None = None
+    estimated: Array | None = None
+
+    def votes_of(self, model: Model) -> Votes:
+        votes = model.vote(self.features)
+        if self.estimated is not None:
+            # Neither the gap nor the estimate is best for every curve; their mean is never far off.
+            rows = self.estimated_rows
+            mean = (votes.probabilities[rows] + model.vote(self.estimated).probabilities) / 2
+            votes.probabilities[rows], votes.answer[rows] = mean, mean.argmax(axis=1)
+        return votes
+
+
 @dataclass(frozen=True)
 class FieldModel(Sized):
     recipe: Recipe
@@ -42,12 +71,12 @@ class FieldModel(Sized):
 
     def predict(self, logs: Logs, flag_above: float) -> Prediction:
         answered = self.recipe.readable(logs.readings)
-        votes = self._votes(logs, answered)
-        if (completed := self._completed(logs)) is not None:
-            # Neither the gap nor the estimate is best for every curve; their mean is never far off.
-            for name, other in self._votes(completed, answered).items():
-                mean = (votes[name].probabilities + other.probabilities) / 2
-                votes[name] = Votes(mean, mean.argmax(axis=1))
+        features = self.shaping.apply(make_features(logs, self.recipe)[answered])
+        queries = Queries(features)
+        if whole := completed(logs, self.recipe, self.reference, self.usual_curves):
+            estimated = self.shaping.apply(make_features(whole, self.recipe)[answered])
+            queries = Queries(features, np.arange(len(features)), estimated)
+        votes = {name: queries.votes_of(member) for name, member in self.members.items()}
         travel = log_travel(self.reference.scale(logs.readings[answered]))
         middle = cells(logs.depth, logs.base)[0][answered]
         mixed = self.blend.mix(
@@ -62,18 +91,3 @@ class FieldModel(Sized):
             lof,
             bool(strange.sum() > OUTSIDE_SHARE * len(strange)),
         )
-
-    def _votes(self, logs: Logs, answered: Array) -> dict[str, Votes]:
-        features = self.shaping.apply(make_features(logs, self.recipe)[answered])
-        return {name: member.vote(features) for name, member in self.members.items()}
-
-    def _completed(self, logs: Logs) -> Logs | None:
-        """The logs with an estimate of each usual curve that they lack, if there is one."""
-        usual = np.isin(self.recipe.curves, self.usual_curves)
-        lacking = np.flatnonzero(usual & np.isnan(logs.readings).all(axis=0))
-        if not len(lacking):
-            return None
-        readings = logs.readings.copy()
-        for curve in lacking.tolist():
-            readings[:, curve] = self.reference.estimate(logs.readings, curve)
-        return replace(logs, readings=readings)

@@ -1,13 +1,14 @@
 """One colour for each class, the same on every page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from lithodask.digests import derive_seed
-from lithodask.learn.classes import label_key
+from lithodask.learn.classes import is_short_code, label_key, spelling
 
 Colors = dict[str, str]
-"""By `label_key`."""
+"""By `spelling`."""
 
 # The first match wins: mixtures, then rocks' own names (and FORCE 2020's codes), then adjectives.
 _BY_NAME = {
@@ -58,14 +59,21 @@ def _choices(key: str) -> list[str]:
 
 def class_colors(names: Iterable[str], chosen: Mapping[str, str]) -> Colors:
     """Of two names that call for one colour, the shorter keeps it and the other gets a shade."""
-    colors = {label_key(name): color for name, color in chosen.items()}
+    spellings = sorted(set(map(spelling, names)), key=lambda n: (len(n), n.casefold(), n))
+    codes = Counter(label_key(name) for name in spellings if is_short_code(name))
+    by_key = {
+        label_key(name): color for name, color in chosen.items() if codes[label_key(name)] < 2
+    }
+    colors = {spelling(name): color for name, color in chosen.items()}
     taken = set(colors.values())
-    for key in sorted(set(map(label_key, names)) - colors.keys(), key=lambda k: (len(k), k)):
-        choices = _choices(key)
-        colors[key] = next((color for color in choices if color not in taken), choices[0])
-        taken.add(colors[key])
+    for name in (name for name in spellings if name not in colors):
+        choices = _choices(key := label_key(name))
+        colors[name] = by_key.get(key) or next((c for c in choices if c not in taken), choices[0])
+        taken.add(colors[name])
+        if codes[key] < 2:  # else case tells two classes apart
+            by_key[key] = colors[name]
     return colors
 
 
 def color_of(name: str, colors: Colors) -> str:
-    return colors.get(label_key(name)) or _choices(label_key(name))[0]
+    return colors.get(spelling(name)) or _choices(label_key(name))[0]

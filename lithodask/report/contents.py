@@ -5,6 +5,7 @@ from typing import Any
 
 from lithodask.config.report import Report
 from lithodask.report.colors import Colors
+from lithodask.stages.summary import FieldSummary, UnseenScore
 from lithodask.store.dataset import WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord
@@ -26,12 +27,15 @@ class WellPage:
     held_out: dict[str, Any] | None
     """`samples`, `accuracy` and the validation's `split`, where the well was scored."""
     concerns: list[str]
+    unseen: UnseenScore | None
+    no_better_than_commonest: bool
 
 
 @dataclass(frozen=True)
 class FieldPage:
     field: str
     wells: list[WellPage]
+    summary: FieldSummary
     model: StoredModel | None
     model_created: str | None
     class_counts: dict[str, int]
@@ -41,7 +45,9 @@ class FieldPage:
     """Summaries of `compare` and `sweep`, with only this field's tables."""
 
 
-def concerns_of(prediction: PredictionRecord | None, settings: Report) -> list[str]:
+def concerns_of(
+    prediction: PredictionRecord | None, settings: Report, contradicts: bool
+) -> list[str]:
     """Why a well needs a look, the gravest reason first."""
     if prediction is None:
         return []
@@ -49,6 +55,7 @@ def concerns_of(prediction: PredictionRecord | None, settings: Report) -> list[s
         return ["no sample has a reading of the rock"]
     share = prediction.outliers / prediction.predicted
     possible = {
+        "its labels contradict the other wells'": contradicts,
         "outside the training data": prediction.outside_training,
         f"low confidence ({prediction.mean_confidence:.2f})": (
             prediction.mean_confidence < settings.low_confidence

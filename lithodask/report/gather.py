@@ -8,13 +8,15 @@ from typing import Any
 from lithodask.config.schema import Config
 from lithodask.digests import digest
 from lithodask.errors import LithodaskError
-from lithodask.learn.classes import Classes, label_key
+from lithodask.learn.classes import spelling
 from lithodask.logs.units import stored_unit
 from lithodask.report.colors import Colors, class_colors
 from lithodask.report.contents import FieldPage, WellPage, concerns_of
 from lithodask.stages.fields import Field, Fields
 from lithodask.stages.predict import Plan
+from lithodask.stages.summary import summarise, unseen_score
 from lithodask.store.files import Folder
+from lithodask.store.layout import Store
 from lithodask.store.models import StoredModel
 
 _SUMMARY = re.compile(r"(compare|sweeps/[^/]+)/summary\.json")
@@ -35,31 +37,23 @@ def _tables_of(field: str, experiments: list[dict[str, Any]]) -> list[dict[str, 
 
 def _label_classes(field: Field) -> tuple[dict[str, str | None], dict[str, int]]:
     """The class of each spelling, and each class's samples, as training would count them."""
-    spelled: Counter[str] = Counter()
-    for entry in field.wells:
-        spelled.update(entry.record.labels)
-    classes = Classes.of(spelled, field.settings.lithology.rename, {})
-    by_key = {label_key(name): name for name in classes.names}
     names: dict[str, str | None] = {}
     counts: Counter[str] = Counter()
-    for label, count in spelled.items():
-        renamed = classes.renamed.get(label_key(label), label)
-        names[label] = name = by_key[label_key(renamed)] if renamed else None
-        if name:
+    for label, count in (pair for entry in field.wells for pair in entry.record.labels.items()):
+        if label not in names:
+            names[label] = field.classes.name_of(label)
+        if name := names[label]:
             counts[name] += count
     return names, dict(counts.most_common())
 
 
 def _only(colors: Colors, names: list[str | None]) -> Colors:
-    return {key: colors[key] for key in sorted(label_key(name) for name in names if name)}
+    return {key: colors[key] for key in sorted(spelling(name) for name in names if name)}
 
 
 def _remarks(field: Field, fields: Fields, plan: Plan) -> list[str]:
-    remarks = [
-        "Not predicted: " + problem.reason.partition(". Unpredicted wells")[0]
-        for problem in plan.problems
-        if problem.subject == f"field {field.name}"
-    ]
+    reason = plan.without_model.get(field.name)
+    remarks = [f"Not predicted: {reason}"] if reason else []
     if why := fields.why_train(field):
         remarks = [f"Training is due: {why}"]
     if due := sum(order.key[0] == field.name for order in plan.orders):
@@ -78,10 +72,20 @@ def field_pages(config: Config, folder: Folder, fields: Fields, plan: Plan) -> l
     classes = {name: [*labels[name][1], *cards.get(name, {}).get("classes", [])] for name in labels}
     colors = class_colors((c for own in classes.values() for c in own), config.report.colors)
     experiments = _experiments(folder)
+    summaries = {summary.field: summary for summary in summarise(fields, Store(folder))}
     return [
         FieldPage(
             name,
-            _well_pages(config, field, plan, cards.get(name, {}), labels[name][0], colors),
+            _well_pages(
+                config,
+                field,
+                plan,
+                cards.get(name, {}),
+                labels[name][0],
+                colors,
+                summaries[name].no_better_than_commonest,
+            ),
+            summaries[name],
             models.get(name),
             cards.get(name, {}).get("created"),
             labels[name][1],
@@ -100,6 +104,7 @@ def _well_pages(
     card: dict[str, Any],
     label_classes: dict[str, str | None],
     colors: Colors,
+    no_better: bool,
 ) -> list[WellPage]:
     answer_colors = _only(colors, card.get("classes", []))
     scores = card["held_out"]["wells"] if card.get("field") == field.name else {}
@@ -123,7 +128,9 @@ def _well_pages(
                 answer_colors | _only(colors, [*classes.values()]),
                 prediction,
                 scores[well.well] | {"split": card["validation"]["split"]} if is_scored else None,
-                concerns_of(prediction, config.report),
+                concerns_of(prediction, config.report, well.well in field.contradicting),
+                unseen_score([prediction] if prediction else []),
+                no_better,
             )
         )
     return pages

@@ -31,7 +31,7 @@ def _own_answers(contender: str, parts: dict[str, Any], settings: Learning, test
     table = Table(**parts).flat() if contender == "extra_trees" else Table(**parts)
     study = open_study(Tasks(), table, settings)
     if contender == "lithodask":
-        trained = train_field(study, settings, [], None)
+        trained = train_field(study, settings, None)
         model, chosen = trained.model, trained.summary["chosen"]
         votes = {name: member.vote(table.features[test]) for name, member in model.members.items()}
         answer = model.blend.mix(votes, study.rows.track(test), model.class_shares).answer

@@ -22,7 +22,7 @@ class Folding:
 
 def plan_folds(samples: Samples, split: str, folds: int) -> Folding:
     scored = samples.whole & (samples.label >= 0)
-    wells, labelled = np.unique(samples.well[scored], return_counts=True)
+    wells, labelled = np.unique(samples.group[scored], return_counts=True)
     if scored.sum() < FEWEST_SAMPLES:
         raise LithodaskError(
             f"only {scored.sum()} labelled samples have readings; a model needs {FEWEST_SAMPLES}"
@@ -49,8 +49,9 @@ def assign_folds(samples: Samples, folding: Folding, seed: int) -> Array:
         for part in (labelled & samples.whole, ~(labelled & samples.whole)):
             fold[part] = rng.permutation(part.sum()) % folding.folds
         return fold
-    starts = np.flatnonzero(np.diff(samples.well, prepend=-1))
-    wells = [slice(*ends) for ends in zip(starts, [*starts[1:], len(fold)], strict=True)]
+    # A well and its near copies count as one, in order of depth.
+    order = np.lexsort((samples.depth, samples.group))
+    wells = np.split(order, np.flatnonzero(np.diff(samples.group[order])) + 1)
     if folding.split == "blocks":
         for number, well in enumerate(wells):
             above = np.maximum(np.cumsum(labelled[well]) - 1, 0)
@@ -59,7 +60,7 @@ def assign_folds(samples: Samples, folding: Folding, seed: int) -> Array:
         return fold
     # The largest well goes to the lightest fold; whole wells go first, so each fold has some.
     rng.shuffle(wells)
-    wells.sort(key=lambda well: (not samples.whole[well.start], -labelled[well].sum()))
+    wells.sort(key=lambda well: (not samples.whole[well].any(), -labelled[well].sum()))
     load = np.zeros(folding.folds)
     for well in wells:
         fold[well] = lightest = load.argmin()

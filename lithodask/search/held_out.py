@@ -10,15 +10,58 @@ import numpy as np
 from lithodask.config.learning import Features
 from lithodask.learn.arrays import Array, Model, Sized, Votes
 from lithodask.learn.blend import Blend, fit_power
-from lithodask.learn.features import Recipe, Shaping, describe_features
-from lithodask.search.rows import Rows
+from lithodask.learn.features import (
+    BOREHOLE_CURVES,
+    Recipe,
+    Shaping,
+    describe_features,
+    make_features,
+)
+from lithodask.learn.field_model import Queries, completed
+from lithodask.search.rows import ALL_FOLDS, Rows, Split
 from lithodask.search.scoring import Trials, tally
+from lithodask.search.study import Table
 
+USUAL_SHARE = 0.8
 _ROWS_FOR_IMPORTANCE = 1500
 
 
+def usual_curves(has_curve: Array, recipe: Recipe, rows: Rows, fold: int = ALL_FOLDS) -> list[str]:
+    """Those that most training wells have. `has_curve` is wells by curves.
+
+    Wells are counted against the best covered curve of the rock, as some have none at all.
+    """
+    wells = np.unique(rows.samples.well[rows.training(Split(fold))])
+    having = has_curve[slice(None) if fold == ALL_FOLDS else wells].sum(axis=0)
+    most = having[~np.isin(recipe.canonical, BOREHOLE_CURVES)].max(initial=1)
+    return [
+        curve for curve, n in zip(recipe.curves, having, strict=True) if n >= USUAL_SHARE * most
+    ]
+
+
+def fold_queries(parts: dict[str, Any], rows: Rows, fold: int) -> Queries:
+    """A fold's held-out rows, as its wells would come to a model if they were new."""
+    table, held_out = Table(**parts), rows.held_out(fold)
+    usual = usual_curves(table.has_curve, table.recipe, rows, fold)
+    wells, places, estimated = rows.samples.well[held_out], [], []
+    for well in np.unique(wells).tolist():
+        if whole := completed(table.whole_wells[well], table.recipe, table.reference, usual):
+            places.append(np.flatnonzero(wells == well))
+            own = rows.samples.position[held_out[places[-1]]]
+            estimated.append(table.shaping.apply(make_features(whole, table.recipe)[own]))
+    if not places:
+        return Queries(table.features[held_out])
+    return Queries(table.features[held_out], np.concatenate(places), np.concatenate(estimated))
+
+
 def vote_on_fold(
-    model: Model, features: Array, rows: Rows, fold: int, recipe: Recipe, shaping: Shaping
+    model: Model,
+    held_out: Queries,
+    features: Array,
+    rows: Rows,
+    fold: int,
+    recipe: Recipe,
+    shaping: Shaping,
 ) -> dict[str, Any]:
     """A fold's votes, and the accuracy lost when each input is shuffled among its rows."""
     scoring = rows.scoring(fold, _ROWS_FOR_IMPORTANCE)
@@ -34,7 +77,7 @@ def vote_on_fold(
     sources = [every[column].sources for column in shaping.kept]
     intact = accuracy([False] * len(sources))
     return {
-        "votes": model.vote(features[rows.held_out(fold)]),
+        "votes": held_out.votes_of(model),
         "importance": {
             name: intact - accuracy([name in source for source in sources])
             for name in dict.fromkeys(itertools.chain(*sources))
@@ -46,7 +89,8 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
     """Each model and each mix in thirds, in each manner. The papers' method has no mixes."""
     mixes: list[dict[str, float]]
     if features.mix:
-        mixes = [{name: part / sum(features.mix.values()) for name, part in features.mix.items()}]
+        given = {name: features.mix[name] for name in models if name in features.mix}
+        mixes = [{name: part / sum(given.values()) for name, part in given.items()}]
     else:
         # An SVM's probabilities are rough for rare classes, and mixed in they drown them.
         trees = [name for name in models if name != "svm" and features.context]
@@ -55,7 +99,7 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
         parts += [(name,) for name in models if name not in trees]
         mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
     manners = (
-        [*itertools.product(features.smoothing, features.balance)]
+        [*itertools.product(sorted(set(features.smoothing)), sorted(set(features.balance)))]
         if features.context
         else [(0.0, 0.0)]
     )
@@ -72,17 +116,19 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
 
 
 def best_blend(trials: Trials, without: int | None = None) -> dict[str, Any]:
-    """The first mix unless another is clearly better, in the manner that suits it best.
+    """The first mix with the least smoothing and balance, but for what is clearly better.
 
-    With few wells, which mix scores highest is mostly luck, and following it costs a point.
+    With few wells, which candidate scores highest is mostly luck, and following it costs points.
     """
-    if trials.candidates[0]["own_answer"]:
-        return trials.best(without)
-    manners = sum(each["weights"] == trials.candidates[0]["weights"] for each in trials.candidates)
-    by_mix = trials.tallies.reshape(-1, manners, *trials.tallies.shape[1:])
-    mixes = Trials([{"number": number} for number in range(len(by_mix))], by_mix.mean(axis=1))
-    mix = mixes.clear_best(without)["number"]
-    return Trials(trials.candidates[mix * manners :][:manners], by_mix[mix]).best(without)
+    left = list(range(len(trials.candidates)))
+    for setting in ("weights", "smoothing", "balance"):
+        by_value: dict[str, list[int]] = {}
+        for number in left:
+            by_value.setdefault(repr(trials.candidates[number][setting]), []).append(number)
+        tallies = np.array([trials.tallies[numbers].mean(axis=0) for numbers in by_value.values()])
+        choices = [{"numbers": numbers} for numbers in by_value.values()]
+        left = Trials(choices, tallies).clear_best(without)["numbers"]
+    return trials.candidates[left[0]]
 
 
 def _mixes(

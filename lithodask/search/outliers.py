@@ -1,5 +1,7 @@
 """Tuning which outliers to leave out of training."""
 
+from typing import Any
+
 import numpy as np
 
 from lithodask.learn.arrays import Array
@@ -10,7 +12,7 @@ from lithodask.search.scoring import Trials
 from lithodask.search.study import Study
 
 # A small flat forest tells the candidates apart at a fraction of the real one's cost.
-PROBE = {
+PROBE: dict[str, Any] = {
     "n_estimators": 20,
     "max_features": 0.25,
     "max_depth": None,

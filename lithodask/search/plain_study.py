@@ -21,7 +21,10 @@ def plain_study(features: Array, labels: Array, wells: Any, folds: int, seed: in
         raise ValueError(f"groups has {len(well)} entries for {count} samples")
     order, nowhere, every = np.argsort(well, kind="stable"), np.zeros(count), np.ones(count)
     features = features[order]
-    samples = Samples(features, labels[order], well[order], nowhere, nowhere, every, every > 0)
+    well = well[order]
+    samples = Samples(
+        features, labels[order], well, well, order, nowhere, nowhere, every, every > 0
+    )
     by_wells = len(names) > 1
     folding = Folding(
         "wells" if by_wells else "rows", min(folds, len(names) if by_wells else count)
@@ -32,8 +35,10 @@ def plain_study(features: Array, labels: Array, wells: Any, folds: int, seed: in
         Recipe([], False, False, []),
         Classes(numbered, numbered, {}),
         [str(name) for name in names],
+        np.zeros((len(names), 0), bool),
         samples,
         features,
+        whole_wells=None,
         shaping=None,
         reference=None,
         neighbors=[],

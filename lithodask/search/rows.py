@@ -20,6 +20,10 @@ class Samples(Sized):
     readings: Array
     label: Array
     well: Array
+    group: Array
+    """Shared by wells that have logs in common, and so must be held out together."""
+    position: Array
+    """The row's place in its well."""
     depth: Array
     middle: Array
     weight: Array

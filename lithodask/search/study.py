@@ -12,7 +12,8 @@ from lithodask.digests import derive_seed
 from lithodask.learn.arrays import Array, Sized
 from lithodask.learn.blend import log_travel
 from lithodask.learn.classes import Classes
-from lithodask.learn.features import Recipe, Shaping
+from lithodask.learn.copies import Profile
+from lithodask.learn.features import Logs, Recipe, Shaping
 from lithodask.learn.lof import Reference
 from lithodask.learn.sampling import draw_rows, rare_share_for
 from lithodask.search.folds import Folding, assign_folds, plan_folds
@@ -28,6 +29,8 @@ class Piece(Sized):
     samples: Samples
     features: Array
     reference_readings: Array
+    profiles: list[Profile]
+    whole_wells: dict[int, Logs]
 
     @classmethod
     def join(cls, pieces: Sequence["Piece"]) -> "Piece":
@@ -35,6 +38,8 @@ class Piece(Sized):
             Samples.join([piece.samples for piece in pieces]),
             np.concatenate([piece.features for piece in pieces]),
             np.concatenate([piece.reference_readings for piece in pieces]),
+            [profile for piece in pieces for profile in piece.profiles],
+            {number: logs for piece in pieces for number, logs in piece.whole_wells.items()},
         )
 
 
@@ -45,8 +50,12 @@ class Table:
     recipe: Recipe
     classes: Classes
     wells: list[str]
+    has_curve: Array
+    """Wells by curves."""
     samples: Pending
     features: Pending
+    whole_wells: Pending
+    """The logs of the wells that are scored, by their numbers."""
     shaping: Pending
     reference: Pending
     neighbors: list[int]
@@ -121,6 +130,7 @@ def make_table(
     recipe: Recipe,
     classes: Classes,
     wells: list[str],
+    has_curve: Array,
     neighbors: list[int],
 ) -> Table:
     samples = tasks.submit(attrgetter("samples"), piece)
@@ -129,7 +139,20 @@ def make_table(
     readings = tasks.submit(attrgetter("readings"), samples)
     features = tasks.submit(_shaped, piece, shaping)
     scores = spread_lof(tasks, reference, readings, tasks.call(len, readings), neighbors)
-    return Table(recipe, classes, wells, samples, features, shaping, reference, neighbors, scores)
+    whole = tasks.submit(attrgetter("whole_wells"), piece)
+    return Table(
+        recipe,
+        classes,
+        wells,
+        has_curve,
+        samples,
+        features,
+        whole,
+        shaping,
+        reference,
+        neighbors,
+        scores,
+    )
 
 
 def _make_rows(

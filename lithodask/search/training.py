@@ -14,8 +14,10 @@ from lithodask.learn.field_model import FieldModel
 from lithodask.search.held_out import (
     HeldOut,
     blend_candidates,
+    fold_queries,
     score_blends,
     settle_blend,
+    usual_curves,
     vote_on_fold,
 )
 from lithodask.search.models import KINDS
@@ -48,7 +50,9 @@ def _chosen(trials: dict[str, Trials], without: int | None = None) -> dict[str, 
     return {part: scored.best(without) for part, scored in trials.items()}
 
 
-def _train_member(study: Study, settings: Learning, name: str, outliers: Trials) -> Member:
+def _train_member(
+    study: Study, settings: Learning, name: str, outliers: Trials, queries: list[Pending]
+) -> Member:
     kind, tasks, table = KINDS[name], study.tasks, study.table
     removal = removal_of(study, best_removal(outliers))
     trials = kind.tune(study, settings.search, removal)
@@ -58,7 +62,14 @@ def _train_member(study: Study, settings: Learning, name: str, outliers: Trials)
         split = Split(fold, removal_of(study, best_removal(outliers, fold)))
         model = kind.fit(study, settings.search, _chosen(trials, fold), split)
         return tasks.submit(
-            vote_on_fold, model, table.features, study.rows, fold, table.recipe, table.shaping
+            vote_on_fold,
+            model,
+            queries[fold],
+            table.features,
+            study.rows,
+            fold,
+            table.recipe,
+            table.shaping,
         )
 
     folds = [tasks.kept(f"held-out-{name}-{fold}", vote, fold) for fold in study.folds]
@@ -100,16 +111,16 @@ def _field_model(held_out: HeldOut, parts: dict[str, Any]) -> FieldModel:
 def train_field(
     study: Study,
     settings: Learning,
-    usual_curves: list[str],
     costs: Array | None,
     advance: Callable[[], None] = lambda: None,
 ) -> Trained:
     tasks, table = study.tasks, study.table
     outliers = search_outliers(study, settings.outliers.neighbors, settings.outliers.contamination)
     advance()
+    queries = [tasks.submit(fold_queries, dict(vars(table)), study.rows, f) for f in study.folds]
     members = {}
     for name, member in tasks.side_by_side(
-        lambda name: _train_member(study, settings, name, outliers), settings.models
+        lambda name: _train_member(study, settings, name, outliers, queries), settings.models
     ):
         members[name] = member
         advance()
@@ -131,7 +142,7 @@ def train_field(
             "shaping": table.shaping,
             "reference": table.reference,
             "neighbors": max(table.neighbors),
-            "usual_curves": usual_curves,
+            "usual_curves": tasks.submit(usual_curves, table.has_curve, table.recipe, study.rows),
             "members": {name: members[name].model for name in settings.models},
             "costs": costs,
         },

@@ -1,15 +1,17 @@
 """What `compare` and `sweep` share: their fields, and the tables that they show."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
+from lithodask.cluster.tasks import Tasks
 from lithodask.config.base import suggest
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.stages.fields import Field, Fields
 from lithodask.stages.ingest import ingest
 from lithodask.stages.job import Job, Problem
 from lithodask.stages.report import report
-from lithodask.stages.train.advice import advice
+from lithodask.stages.train.advice import advice, refusal
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,12 @@ class Findings:
 
 def labelled_fields(job: Job, names: Sequence[str], setting: str) -> list[Field]:
     """The named fields, or all that have labels, after bringing `wells/` up to date."""
+    from lithodask.stages.train.field import check_labels
+
     with job.timing("ingest"):
         ingest(job)
-    fields = {n: f for n, f in Fields(job.config, job.store).by_name.items() if f.labelled}
+    found = Fields(job.config, job.store)
+    fields = {name: field for name, field in found.by_name.items() if field.candidates}
     if not fields:
         raise LithodaskError("no well has labels: give an input a `label`, or add `labels` tables")
     for name in names:
@@ -40,8 +45,15 @@ def labelled_fields(job: Job, names: Sequence[str], setting: str) -> list[Field]
             raise ConfigError(
                 f"{setting}: '{name}' is no field with labels; {suggest(name, list(fields))}"
             )
-    chosen = [fields[name] for name in dict.fromkeys(names or fields)]
-    job.problems += [note for field in chosen for note in advice(field)]
+    chosen = []
+    for field in (fields[name] for name in dict.fromkeys(names or fields)):
+        if problem := refusal(field):
+            job.problems.append(problem)
+            continue
+        with contextlib.suppress(LithodaskError):  # the experiment meets the same fault, and says
+            field, _ = check_labels(job, Tasks(job.client), found, field)
+        job.problems += advice(field, job.config)
+        chosen.append(field)
     return chosen
 
 

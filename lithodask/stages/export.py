@@ -15,6 +15,7 @@ from lithodask.stages.fields import Fields
 from lithodask.stages.ingest.recipes import well_subject
 from lithodask.stages.job import Job, Problem, Result
 from lithodask.stages.predict import plan_predictions
+from lithodask.stages.summary import NO_BETTER, model_warnings
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import safe_name
 from lithodask.store.layout import OWN_FOLDERS, Store
@@ -38,6 +39,7 @@ class _Well:
     key: WellKey
     logs: WellRecord
     prediction: PredictionRecord
+    warning: str | None
 
 
 def _check_request(config: Config, format: str, to: str, min_thickness: float) -> None:
@@ -63,6 +65,8 @@ def _predicted_wells(job: Job, fields: Fields) -> Iterator[_Well]:
     """Those whose prediction is of their present logs. The others become problems."""
     plan = plan_predictions(job, fields)
     due = {order.key: order.why for order in plan.orders}
+    warnings = model_warnings(fields, job.store)
+    job.problems += warnings.values()
     for entry in (entry for field in fields.by_name.values() for entry in field.wells):
         found, subject = plan.current.get(entry.key), well_subject(entry.key)
         if entry.damaged:
@@ -74,7 +78,8 @@ def _predicted_wells(job: Job, fields: Fields) -> Iterator[_Well]:
             if entry.key in due:
                 reason = f"exported as it was last predicted, though {due[entry.key]}"
                 job.problems.append(Problem(subject, reason, left_out=False))
-            yield _Well(entry.key, entry.record, found.record)
+            warning = f"The model is {NO_BETTER}" if entry.key[0] in warnings else None
+            yield _Well(entry.key, entry.record, found.record, warning)
 
 
 def _with_readable_model(job: Job, wells: list[_Well]) -> Iterator[_Well]:
@@ -96,7 +101,9 @@ def _with_readable_model(job: Job, wells: list[_Well]) -> Iterator[_Well]:
 def _las_of(well: _Well, store: Store, units: dict[str, str], codes: Codes) -> bytes:
     logs = store.wells.read(well.key, ["depth", "base", *well.logs.readings])
     answers = store.predictions.read(well.key, las.ANSWER_COLUMNS)
-    return las.las_bytes(well.logs, logs, well.prediction, answers, units, codes[well.logs.field])
+    return las.las_bytes(
+        well.logs, logs, well.prediction, answers, units, codes[well.logs.field], well.warning
+    )
 
 
 def _beds_of(well: _Well, store: Store, min_thickness: float) -> tuple[bytes, bytes]:

@@ -1,23 +1,26 @@
 """Each field's wells, the model that they call for, and the model that predicts them."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from lithodask.config.base import suggest
-from lithodask.config.learning import FieldSettings, Learning
+from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
-from lithodask.learn.classes import label_key
+from lithodask.learn.classes import Classes
 from lithodask.redaction import without_secrets
+from lithodask.stages.retraining import AccuracyLoss, clear_loss
 from lithodask.store.dataset import Entry
 from lithodask.store.files import open_location
 from lithodask.store.layout import Store
-from lithodask.store.models import ModelShelf, StoredModel
+from lithodask.store.models import History, ModelShelf, StoredModel
 from lithodask.store.wells import WellRecord
 
 WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
+FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
 
 
 def well_digest(record: WellRecord, curves: list[str]) -> str:
@@ -36,22 +39,34 @@ def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
         raise ConfigError(f"lithology.penalty: {reason}") from None
 
 
+def _named(wells: list[NamedWell], field: str) -> list[str]:
+    return sorted({each.well for each in wells if each.field in (None, field)})
+
+
 @dataclass
 class Field:
     name: str
     settings: FieldSettings
     penalty: bytes | None
     wells: list[Entry[WellRecord]]
+    excluded: list[str]
+    trusted: list[str]
+    history: History
+
+    @cached_property
+    def classes(self) -> Classes:
+        """Of all labelled wells, whether or not they are trained on."""
+        labels, lithology = [entry.record.labels for entry in self.wells], self.settings.lithology
+        return Classes.of(labels, lithology.rename, lithology.groups)
 
     @cached_property
     def _with_labels(self) -> list[WellRecord]:
-        dropped = {label_key(k) for k, v in self.settings.lithology.rename.items() if not v}
-        records = (entry.record for entry in self.wells)
-        return [r for r in records if any(label_key(label) not in dropped for label in r.labels)]
+        records = (entry.record for entry in self.wells if entry.record.well not in self.excluded)
+        return [record for record in records if any(map(self.classes.name_of, record.labels))]
 
     @cached_property
     def copies(self) -> dict[str, str]:
-        """Labelled wells that repeat another's logs: one in each fold would flatter the score."""
+        """Labelled wells that repeat another's logs exactly, and so add nothing."""
         originals: dict[str, str] = {}
         first_with = {}
         for record in self._with_labels:
@@ -61,12 +76,43 @@ class Field:
         return {well: original for well, original in first_with.items() if well != original}
 
     @cached_property
-    def labelled(self) -> list[WellRecord]:
+    def candidates(self) -> list[WellRecord]:
+        """The labelled wells before their labels are checked against each other."""
         return [record for record in self._with_labels if record.well not in self.copies]
 
     @cached_property
+    def _digests(self) -> dict[str, str]:
+        return {well.well: well_digest(well, self.settings.curves) for well in self.candidates}
+
+    @cached_property
+    def check_digest(self) -> str:
+        return digest(self.model_settings, self._digests, self.well_choices["trust"])
+
+    @property
+    def needs_check(self) -> bool:
+        return len(self.candidates) >= FEWEST_TO_CHECK and self.history.checked != self.check_digest
+
+    @property
+    def contradicting(self) -> dict[str, dict[str, float]]:
+        """The wells that the last check left out; until the next, it is the best guess."""
+        found = self.history.contradicting if len(self.candidates) >= FEWEST_TO_CHECK else {}
+        return {w: found[w] for w in found if w in self._digests and w not in self.trusted}
+
+    @cached_property
+    def labelled(self) -> list[WellRecord]:
+        """The wells to train on."""
+        left_out = self.contradicting
+        return [record for record in self.candidates if record.well not in left_out]
+
+    @cached_property
     def trained_on(self) -> dict[str, str]:
-        return {record.well: well_digest(record, self.settings.curves) for record in self.labelled}
+        return {record.well: self._digests[record.well] for record in self.labelled}
+
+    @cached_property
+    def well_choices(self) -> dict[str, list[str]]:
+        own = {entry.record.well for entry in self.wells}
+        named = {"exclude": self.excluded, "trust": self.trusted}
+        return {setting: sorted(own.intersection(wells)) for setting, wells in named.items()}
 
     @cached_property
     def model_settings(self) -> dict[str, Any]:
@@ -76,12 +122,25 @@ class Field:
         settings["lithology"]["penalty"] = self.penalty and digest_bytes(self.penalty)
         return settings
 
+    @property
+    def trains(self) -> bool:
+        return bool(self.candidates) and not (self.settings.model_from or self.settings.model_id)
+
     @cached_property
     def wanted_id(self) -> str | None:
         """The id of the model that today's labels and settings give, if the field trains one."""
-        if self.settings.model_from or self.settings.model_id or not self.labelled:
+        if not self.trains:
             return None
-        return digest(self.model_settings, self.trained_on)[:12]
+        return digest(self.model_settings, self.trained_on, *self.classes.told_apart)[:12]
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """A new model that is clearly worse than the live one, which therefore goes on answering."""
+
+    new: StoredModel
+    live: StoredModel
+    loss: AccuracyLoss
 
 
 class Fields:
@@ -94,17 +153,43 @@ class Fields:
         for (name, _), entry in sorted(store.wells.scan().entries.items()):
             if name not in self.by_name:
                 settings = config.settings_for(name)
-                self.by_name[name] = Field(name, settings, penalty_bytes(config, settings), [])
+                chosen = _named(config.exclude, name), _named(config.trust, name)
+                penalty, history = penalty_bytes(config, settings), self.shelf.history(name)
+                self.by_name[name] = Field(name, settings, penalty, [], *chosen, history)
             self.by_name[name].wells.append(entry)
 
-    def why_train(self, field: Field) -> str | None:
-        if field.wanted_id is None:
-            return None
+    def remember(self, field: Field, **changes: Any) -> Field:
+        """Store a change to a field's history, and return the field as it then is."""
+        history = replace(field.history, **changes)
+        if history != field.history:
+            self.shelf.save_history(field.name, history)
+            self.by_name[field.name] = replace(field, history=history)
+        return self.by_name[field.name]
+
+    def make_live(self, field: Field, model_id: str) -> Field:
+        earlier = [other for other in field.history.live if other != model_id]
+        return self.remember(field, live=[*earlier, model_id], well_choices=field.well_choices)
+
+    def damage(self, field: Field) -> str | None:
+        """What is wrong with the files of the model that the field calls for."""
         try:
-            if self.shelf.find(field.name, field.wanted_id):
-                return None
+            self.shelf.find(field.name, field.wanted_id or "")
         except DamagedFileError as error:
             return str(error)
+        except LithodaskError:  # training would write over a model that may be whole
+            pass
+        return None
+
+    def lacks_model(self, field: Field) -> bool:
+        is_stored = field.wanted_id in self.shelf.ids(field.name)
+        return field.trains and not (is_stored and not self.damage(field))
+
+    def why_train(self, field: Field) -> str | None:
+        if not self.lacks_model(field):
+            is_due = field.trains and field.needs_check
+            return "its wells' labels are to be checked against each other" if is_due else None
+        if damage := self.damage(field):
+            return damage
         if not (cards := self.shelf.cards(field.name)):
             return "it has no model yet"
         before = cards[0]["settings"]
@@ -113,8 +198,29 @@ class Fields:
             f"settings changed: {', '.join(changed)}" if changed else "its labelled wells changed"
         )
 
+    def last_live(self, name: str) -> StoredModel | None:
+        """The last whole model that answered for a field; with no history, the newest."""
+        field = self.by_name.get(name)
+        live = (field.history if field else self.shelf.history(name)).live[::-1]
+        for model_id in live or [card["model_id"] for card in self.shelf.cards(name)]:
+            with contextlib.suppress(DamagedFileError):
+                if model := self.shelf.find(name, model_id):
+                    return model
+        return None
+
+    def held_back(self, field: Field) -> HeldBack | None:
+        """Only new data is guarded against: whoever changes a setting sees the result."""
+        history = field.history
+        if not history.live or field.wanted_id in history.live or self.lacks_model(field):
+            return None
+        new, live = self.shelf.find(field.name, field.wanted_id or ""), self.last_live(field.name)
+        if not new or not live or history.well_choices != field.well_choices:
+            return None
+        loss = clear_loss(live.card(), new.card())
+        return HeldBack(new, live, loss) if loss else None
+
     def model_for(self, field: Field) -> StoredModel:
-        """The pinned model, else the current one, else the newest while training is behind."""
+        """The pinned model; else the one that is called for, unless it is missing or held back."""
         owner = field.settings.model_from or field.name
         lender = self.by_name.get(owner)
         pinned = field.settings.model_id or self._config.settings_for(owner).model_id
@@ -133,9 +239,7 @@ class Fields:
                 f"it has no labels; give an input a `label`, or set fields.{owner}.model_from to a"
                 " field that has them"
             )
-        if lender and (model := self.shelf.find(owner, lender.wanted_id or "")):
+        wanted = lender and not self.held_back(lender) and lender.wanted_id
+        if model := self.shelf.find(owner, wanted or "") or self.last_live(owner):
             return model
-        for card in self.shelf.cards(owner)[:1]:
-            if model := self.shelf.find(owner, card["model_id"]):
-                return model
         raise LithodaskError(f"{owner} has no trained model")

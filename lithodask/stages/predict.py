@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 from lithodask.digests import digest
 from lithodask.errors import Failure, LithodaskError
+from lithodask.logs.names import listed
 from lithodask.stages.fields import Field, Fields, well_digest
 from lithodask.stages.job import Job, Problem
+from lithodask.stages.summary import model_warnings
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord
@@ -22,6 +24,8 @@ class Order:
     model_digest: str
     well_digest: str
     flag_above: float
+    rename: dict[str, str | None] | None
+    """None for a well with no labels."""
     why: str = ""
 
 
@@ -32,6 +36,9 @@ class Plan:
     obsolete: list[WellKey]
     unreadable: list[str]
     problems: list[Problem]
+    without_model: dict[str, str]
+    """Why not, by field."""
+    damaged: list[WellKey]
 
 
 def _why(entry: Entry[PredictionRecord] | None, order: Order) -> str | None:
@@ -44,6 +51,8 @@ def _why(entry: Entry[PredictionRecord] | None, order: Order) -> str | None:
         return "its model changed"
     if record.well_digest != order.well_digest:
         return "it changed"
+    if record.rename != order.rename and not (record.rename is None and record.in_training):
+        return "its labels are to be scored"
     return None if record.flag_above == order.flag_above else "outliers.flag_above changed"
 
 
@@ -60,23 +69,33 @@ def _orders(job: Job, fields: Fields, field: Field) -> list[Order]:
                 f"model {model.model_id} needs the `{name}` that it was trained with"
             )
     files, flag_above = digest(card["files"]), field.settings.outliers.flag_above
+    rename = field.settings.lithology.rename
     return [
-        Order(entry.key, model, files, well_digest(entry.record, curves), flag_above)
-        for entry in field.wells
-        if not entry.damaged
+        Order(
+            key,
+            model,
+            files,
+            well_digest(well, curves),
+            flag_above,
+            rename if well.labels else None,
+        )
+        for key, well in ((entry.key, entry.record) for entry in field.wells if not entry.damaged)
     ]
 
 
-def _left_out(field: Field, reason: str) -> Problem:
-    names = [entry.record.well for entry in field.wells]
-    more = f" and {len(names) - _NAMED_WELLS} more" if len(names) > _NAMED_WELLS else ""
-    wells = ", ".join(names[:_NAMED_WELLS]) + more
-    return Problem(f"field {field.name}", f"{reason}. Unpredicted wells: {wells}")
+def _left_out(field: Field, reason: str, plan: Plan) -> Problem:
+    kept = [entry.record.well for entry in field.wells if entry.key in plan.current]
+    others = [entry.record.well for entry in field.wells if entry.key not in plan.current]
+    if others:
+        reason += f". Unpredicted wells: {listed(others, _NAMED_WELLS)}"
+    if kept:
+        reason += f". Wells that keep an earlier prediction: {listed(kept, _NAMED_WELLS)}"
+    return Problem(f"field {field.name}", reason)
 
 
 def plan_predictions(job: Job, fields: Fields) -> Plan:
     listing = job.store.predictions.scan()
-    found, plan = listing.entries, Plan([], {}, [], listing.unreadable, [])
+    found, plan = listing.entries, Plan([], {}, [], listing.unreadable, [], {}, [])
     for field in fields.by_name.values():
         for well in field.wells:
             # An older model's answers stay until there are better ones, but only for the same logs.
@@ -86,11 +105,16 @@ def plan_predictions(job: Job, fields: Fields) -> Plan:
         try:
             orders = _orders(job, fields, field)
         except LithodaskError as error:
-            plan.problems.append(_left_out(field, str(error)))
+            plan.without_model[field.name] = str(error)
+            plan.problems.append(_left_out(field, str(error), plan))
             continue
         for order in orders:
             if why := _why(found.get(order.key), order):
                 plan.orders.append(replace(order, why=why))
+            entry = found.get(order.key)
+            is_stray = plan.unreadable and job.store.predictions.file(order.key) in plan.unreadable
+            if is_stray or (entry and entry.damaged):
+                plan.damaged.append(order.key)
     plan.obsolete = sorted(found.keys() - plan.current.keys())
     return plan
 
@@ -107,11 +131,19 @@ def predict(job: Job) -> None:
         for order, outcome in job.for_each("Predicting", predict_well, plan.orders, job.store):
             if isinstance(outcome, Failure):
                 subject = f"well {order.key[1]} of field {order.key[0]}"
-                job.problems.append(Problem(subject, f"not predicted: {outcome.reason}"))
+                kept = "; it keeps an earlier prediction" if order.key in plan.current else ""
+                job.problems.append(Problem(subject, f"not predicted: {outcome.reason}{kept}"))
             else:
                 plan.current[order.key] = outcome
                 job.counts["wells_predicted"] += 1
     predictions.save_index(plan.current.values())
+    mended = [
+        key[1] for key in plan.damaged if key in plan.current and not plan.current[key].damaged
+    ]
+    if mended:
+        note = f"the files of {listed(mended)} were damaged or missing, and were made again"
+        job.problems.append(Problem("predictions/", note, left_out=False))
+    job.problems += model_warnings(fields, job.store).values()
     for key in plan.obsolete:
         if key not in plan.current:
             predictions.remove(key)

@@ -69,13 +69,16 @@ class Model:
     _fitted: FieldModel = field(repr=False)
     _config: Config = field(repr=False)
     _flag_above: float = field(repr=False)
+    _notes: list[str] = field(repr=False)
 
     @classmethod
-    def load(cls, stored: StoredModel, config: Config, for_field: str) -> Self:
+    def load(cls, stored: StoredModel, config: Config, for_field: str, notes: list[str]) -> Self:
         fitted = load_model(stored).model
         flag_above = config.settings_for(for_field).outliers.flag_above
         curves, classes = list(fitted.recipe.curves), list(fitted.classes.names)
-        return cls(stored.model_id, curves, classes, stored.card(), fitted, config, flag_above)
+        return cls(
+            stored.model_id, curves, classes, stored.card(), fitted, config, flag_above, notes
+        )
 
     def predict(
         self,
@@ -100,7 +103,7 @@ class Model:
             table, notes = _read_well(rules, self.curves, self._config.storage_options)
             samples = table.to_pandas().drop(columns="padding")
             answers = self.predict(samples).set_axis(pd.Index(samples["depth"]))
-            answers.attrs["notes"] = notes
+            answers.attrs["notes"] = self._notes + notes
             return answers
         if not isinstance(frame, pd.DataFrame):
             kind = type(frame).__name__
@@ -121,5 +124,5 @@ class Model:
         found = answer_columns(self._fitted, prediction, padding_of(table), self._flag_above)
         rows = pa.array(well.sample_of_row, mask=well.sample_of_row < 0)
         answers = as_frame(pa.table(found).take(rows)).set_axis(frame.index)
-        answers.attrs["notes"] = well.notes
+        answers.attrs["notes"] = self._notes + well.notes
         return answers

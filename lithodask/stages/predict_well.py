@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lithodask.learn.arrays import Array
+from lithodask.learn.classes import Classes
 from lithodask.learn.field_model import FieldModel, Prediction
 from lithodask.stages.model_files import LoadedModel, cached_model
-from lithodask.stages.well_logs import class_numbers, logs_of, padding_of, spellings_of
+from lithodask.stages.well_logs import logs_of, padding_of, spellings_of
 from lithodask.store.dataset import Entry
 from lithodask.store.layout import Store
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
@@ -75,6 +77,20 @@ def _held_out(loaded: LoadedModel, order: Order, depth: Array) -> tuple[Array, A
     return answer, confidence
 
 
+def _label_classes(
+    labels: list[str], classes: Classes, rename: dict[str, str | None]
+) -> list[str | None]:
+    """By the field's own `rename`, which need not be the one that its model was trained with."""
+    own = Classes.of([dict.fromkeys(labels, 1)], rename, {})
+    found = []
+    for label in labels:
+        name = own.name_of(label)
+        choices = (name, classes.name_of(name), classes.name_of(label)) if name else (None,)
+        is_dropped = name is None or classes.name_of(label) is None
+        found.append(next((n for n in choices if n in classes.names), None if is_dropped else name))
+    return found
+
+
 def predict_well(order: Order, store: Store) -> Entry[PredictionRecord]:
     loaded, table = cached_model(order.model, order.model_digest), store.wells.read(order.key)
     model, (field, well) = loaded.model, order.key
@@ -86,18 +102,22 @@ def predict_well(order: Order, store: Store) -> Entry[PredictionRecord]:
     was_seen = order.well_digest in loaded.trained_on.values() or (
         field == order.model.field and well in loaded.trained_on
     )
-    in_training = was_seen & prediction.answered & (class_numbers(table, classes) >= 0)
     spellings, which = spellings_of(table)
+    labels = _label_classes(spellings, classes, order.rename or {})
+    known = np.array([*map(classes.names.__contains__, labels), False])[which]
+    in_training = was_seen & prediction.answered & known
     held_out, held_out_confidence = _held_out(loaded, order, logs.depth)
     columns = {
         **{name: table[name] for name in ("field", "well", "depth", "base")},
         **answer_columns(model, prediction, padding_of(table), order.flag_above),
-        "label": _named([classes.name_of(label) or None for label in spellings], which),
+        "label": _named(labels, which),
         "model_id": pa.repeat(order.model.model_id, len(table)),
         "in_training": pa.array(in_training),
         "held_out": _named(classes.names, held_out),
         "held_out_confidence": _numbers(held_out_confidence),
     }
+    unseen = pa.array(prediction.answered & (not was_seen))
+    truth, answer = (columns[name].filter(unseen) for name in ("label", "lithology"))
     confidence = prediction.blended.confidence
     lacking = np.flatnonzero(np.isnan(logs.readings).all(axis=0))
     record = PredictionRecord(
@@ -115,5 +135,10 @@ def predict_well(order: Order, store: Store) -> Entry[PredictionRecord]:
         missing_curves=[curves[column] for column in lacking],
         outside_training=prediction.outside_training,
         in_training=bool(in_training.any()),
+        rename=order.rename,
+        unseen_labels={
+            n["values"]: n["counts"] for n in pc.value_counts(truth.drop_null()).to_pylist()
+        },
+        unseen_right=pc.sum(pc.equal(truth, answer)).as_py() or 0,
     )
     return store.predictions.write(pa.Table.from_pydict(columns, PREDICTION_SCHEMA), record)

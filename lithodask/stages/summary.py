@@ -1,12 +1,28 @@
-"""Each field in a few figures, for the command line, the report and notebooks."""
+"""Each field and its models in a few figures, for the command line, the report and notebooks."""
 
 import contextlib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from lithodask.errors import LithodaskError
-from lithodask.stages.fields import Fields
+from lithodask.stages.fields import Field, Fields
+from lithodask.stages.job import Problem
 from lithodask.store.layout import Store
+from lithodask.store.predictions import PredictionRecord
+
+NO_BETTER = "no better than always answering the commonest class"
+
+
+@dataclass(frozen=True)
+class UnseenScore:
+    """A model's answers against those of a field's labels that it was not trained on."""
+
+    wells: int
+    samples: int
+    accuracy: float
+    commonest_class_accuracy: float
 
 
 @dataclass(frozen=True)
@@ -22,19 +38,47 @@ class FieldSummary:
     model_id: str | None = None
     chosen: dict[str, Any] | None = None
     accuracy: float | None = None
-    """Held out, and only for the field's own model: a lender's score is of other rock."""
+    """By cross-validation; for a borrowed model, that of `unseen`, if the field has labels."""
     fold_accuracy: list[float] | None = None
     commonest_class_accuracy: float | None = None
     validation: dict[str, Any] | None = None
+    unseen: UnseenScore | None = None
+    """For a model that is borrowed or pinned."""
+    no_better_than_commonest: bool = False
 
 
-def _model_figures(card: dict[str, Any], field: str) -> dict[str, Any]:
+def is_no_better(scores: dict[str, Any]) -> bool:
+    return scores["accuracy"] <= scores["commonest_class_accuracy"]
+
+
+def unseen_score(records: Iterable[PredictionRecord]) -> UnseenScore | None:
+    scored = [record for record in records if record.unseen_labels]
+    counts = sum((Counter(record.unseen_labels) for record in scored), Counter[str]())
+    if not (total := counts.total()):
+        return None
+    right = sum(record.unseen_right for record in scored)
+    return UnseenScore(len(scored), total, right / total, max(counts.values()) / total)
+
+
+def _model_figures(
+    card: dict[str, Any], field: Field, predicted: list[PredictionRecord]
+) -> dict[str, Any]:
     figures = {"model_field": card["field"], "model_id": card["model_id"], "chosen": card["chosen"]}
-    if card["field"] == field:
-        scores = ("accuracy", "fold_accuracy", "commonest_class_accuracy")
-        figures |= {name: card["held_out"][name] for name in scores}
-        figures["validation"] = card["validation"]
-    return figures
+    unseen = None
+    if not field.trains:
+        wells = {well.well for well in field.candidates}
+        unseen = unseen_score(
+            each for each in predicted if each.model_id == card["model_id"] and each.well in wells
+        )
+    judged_by = [vars(unseen)] if unseen else []
+    if card["field"] == field.name:
+        judged_by.insert(0, card["held_out"])
+        figures |= {"validation": card["validation"]}
+        figures |= {"fold_accuracy": card["held_out"]["fold_accuracy"]}
+    for scores in judged_by[:1]:  # a lender's score is of other rock
+        figures |= {name: scores[name] for name in ("accuracy", "commonest_class_accuracy")}
+    no_better = any(map(is_no_better, judged_by or [card["held_out"]]))
+    return figures | {"unseen": unseen, "no_better_than_commonest": no_better}
 
 
 def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
@@ -45,7 +89,7 @@ def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
         predicted = [entry.record for entry in found if entry and not entry.damaged]
         figures = {}
         with contextlib.suppress(LithodaskError):  # why it has no model is among the problems
-            figures = _model_figures(fields.model_for(field).card(), field.name)
+            figures = _model_figures(fields.model_for(field).card(), field, predicted)
         summaries.append(
             FieldSummary(
                 field.name,
@@ -59,3 +103,14 @@ def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
             )
         )
     return summaries
+
+
+def model_warnings(fields: Fields, store: Store) -> dict[str, Problem]:
+    """By field: what must be said wherever the answers of a model with no skill appear."""
+    return {
+        each.field: Problem(
+            f"field {each.field}", f"its model, {each.model_id}, is {NO_BETTER}", left_out=False
+        )
+        for each in summarise(fields, store)
+        if each.no_better_than_commonest
+    }

@@ -1,10 +1,11 @@
 """The `models/` folder: for each field and model id, JSON and arrays, never a pickle."""
 
+import contextlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from lithodask.digests import digest, digest_bytes
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 MODEL_FORMAT = 1
 CARD = "card.json"
+_HISTORY = "history.json"
 _INDEX = "state/models.json"
 
 
@@ -62,7 +64,8 @@ class StoredModel:
 
     def card(self) -> dict[str, Any]:
         """What the model was trained on, what the searches found, and its held-out scores."""
-        card = self.folder.read_json(f"{self.prefix}/{CARD}")
+        with self._readable():
+            card = self.folder.read_json(f"{self.prefix}/{CARD}")
         if not isinstance(card, dict) or card.pop("checksum", None) != digest(card):
             raise DamagedFileError(f"{self.prefix}/{CARD} is damaged: its checksum differs")
         if card["format"] > MODEL_FORMAT:
@@ -72,12 +75,37 @@ class StoredModel:
     def verify(self) -> None:
         for name, expected in self.card()["files"].items():
             path = f"{self.prefix}/{name}"
-            if not self.folder.exists(path) or digest_bytes(self.folder.read(path)) != expected:
-                raise DamagedFileError(f"{path} is damaged or missing")
+            with self._readable():
+                if digest_bytes(self.folder.read(path)) != expected:
+                    raise DamagedFileError(f"{path} is damaged or missing")
+
+    @contextlib.contextmanager
+    def _readable(self) -> Iterator[None]:
+        """One model that cannot be read is no reason to stop work on the others."""
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise DamagedFileError(f"{self.prefix} is damaged: a file is missing") from error
+        except PermissionError as error:
+            raise LithodaskError(f"{self.prefix} cannot be read: give read permission") from error
 
 
 def field_prefix(field: str) -> str:
     return f"models/f-{safe_name(field)}"
+
+
+@dataclass(frozen=True)
+class History:
+    """What is known of a field's models beyond their cards. It outlasts `state/`."""
+
+    live: list[str] = field(default_factory=list)
+    """The models that have answered for the field, the present one last."""
+    well_choices: dict[str, list[str]] = field(default_factory=dict)
+    """The wells under `exclude` and `trust` when that one went live."""
+    checked: str = ""
+    """A digest of the wells and settings that the labels were last checked for."""
+    contradicting: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The wells that this check left out, each with its figures."""
 
 
 class ModelShelf:
@@ -90,6 +118,22 @@ class ModelShelf:
             prefix, _, file = name.rpartition("/")
             self._stamps.setdefault(prefix, {})[file] = stamp
         self._checked = folder.read_index(_INDEX)
+        self._ids: dict[str, list[str]] = {}
+        for prefix in sorted(prefix for prefix, files in self._stamps.items() if CARD in files):
+            above, _, model_id = prefix.rpartition("/")
+            self._ids.setdefault(above, []).append(model_id)
+
+    def history(self, field: str) -> History:
+        """Empty where there is none yet, or it is damaged."""
+        if _HISTORY not in self._stamps.get(field_prefix(field), {}):
+            return History()
+        try:
+            return History(**self._folder.read_index(f"{field_prefix(field)}/{_HISTORY}"))
+        except (PermissionError, TypeError):
+            return History()
+
+    def save_history(self, field: str, history: History) -> None:
+        self._folder.write_index(f"{field_prefix(field)}/{_HISTORY}", vars(history))
 
     def find(self, field: str, model_id: str) -> StoredModel | None:
         """The finished model, or None. A damaged one raises."""
@@ -103,8 +147,7 @@ class ModelShelf:
         return model
 
     def ids(self, field: str) -> list[str]:
-        parts = (name.rpartition("/") for name, files in self._stamps.items() if CARD in files)
-        return sorted(model_id for above, _, model_id in parts if above == field_prefix(field))
+        return self._ids.get(field_prefix(field), [])
 
     def cards(self, field: str) -> list[dict[str, Any]]:
         """Those that can be read, newest first."""
@@ -112,7 +155,7 @@ class ModelShelf:
         for model_id in self.ids(field):
             try:
                 cards.append(StoredModel(self._folder, field, model_id).card())
-            except DamagedFileError:
+            except LithodaskError:
                 continue
         return sorted(cards, key=lambda card: card["created"], reverse=True)
 

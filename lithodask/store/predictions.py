@@ -47,3 +47,9 @@ class PredictionRecord:
     """The model's curves that the well has no reading of."""
     outside_training: bool
     in_training: bool
+    rename: dict[str, str | None] | None = None
+    """The field's `lithology.rename`, for a well with labels."""
+    unseen_labels: dict[str, int] | None = None
+    """Answered samples by class, of the labels that the model was not trained on."""
+    unseen_right: int = 0
+    """How many of those it got right."""

@@ -91,6 +91,7 @@ def las_bytes(
     answers: pa.Table,
     units: Mapping[str, str],
     codes: Mapping[str, int],
+    warning: str | None = None,
 ) -> bytes:
     unit = {"": "M", "m": "M", "ft": "FT"}.get(well.depth_unit, well.depth_unit)
 
@@ -135,6 +136,7 @@ def las_bytes(
         ("MODEL", "", prediction.model_id, "Model"),
         ("MODEL_FLD", "", prediction.model_field.replace(":", ";"), "Field of the model"),
         ("TRAINED", "", "YES" if prediction.in_training else "NO", "Model trained on this well"),
+        *([("WARNING", "", warning, "Read this first")] if warning else []),
         *(
             (f"LITH_{code}", "", name.replace(":", ";"), f"Lithology code {code}")
             for code, name in sorted(legend.items())

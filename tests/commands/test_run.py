@@ -150,7 +150,7 @@ def test_a_penalty_table_steers_answers_away_from_a_costly_miss(tmp_path, client
     costs.loc["Siltstone"] *= 1e6
     costs.to_csv(tmp_path / "costs.csv", sep=separator)
     config = quick_config(tmp_path, lithology={"penalty": "costs.csv"})
-    assert not run_config(config, client, CORE).problems
+    assert not any(each.left_out for each in run_config(config, client, CORE).problems)
     assert (predictions(tmp_path / "out")["lithology"] == "Siltstone").mean() > 0.5
     costs.drop(columns="SHALE").to_csv(tmp_path / "costs.csv", sep=separator)
     assert "a row and a column for Shale" in run_config(config, client, CORE).problems[-1].reason

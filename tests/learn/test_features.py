@@ -94,6 +94,6 @@ def test_the_cheapest_answer_need_not_be_the_likeliest():
 
 def test_spellings_merge_and_the_config_renames_drops_and_groups():
     counts = {"SHALE": 1, "Shale": 5, "fs": 2, "30000": 1, "?": 9}
-    classes = Classes.of(counts, {"30000.0": "FS", "?": None}, {"Sand": ["30000"]})
+    classes = Classes.of([counts], {"30000.0": "FS", "?": None}, {"Sand": ["30000"]})
     assert (classes.names, classes.groups) == (["FS", "Shale"], ["Sand", "Shale"])
     assert classes.numbers([" shale", "30000", "?", "Coal"]).tolist() == [1, 0, -1, -1]

@@ -37,7 +37,7 @@ def test_classes_differ_and_a_chosen_color_wins():
     names = ["Coal", "sand A", "sand B", "Sand", *"123456789", "17", *"abcdefghijklmnopqrst"]
     colors = class_colors(names, {"SAND B": "#010203"})
     assert len({color_of(name, colors) for name in names}) == len(names)
-    assert (colors["coal"], colors["sand"], colors["sand b"]) == (
+    assert (colors["Coal"], colors["Sand"], colors["sand B"]) == (
         "#111111",
         color("sand"),
         "#010203",

@@ -1,11 +1,34 @@
-"""Settings that name something a field's labelled wells do not have: most often a slip."""
+"""What a field's labels and settings give reason to say: wells left out, and likely slips."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lithodask.config.base import suggest
-from lithodask.learn.classes import label_key
-from lithodask.stages.fields import Field
+from lithodask.config.learning import Learning
+from lithodask.config.schema import Config
+from lithodask.learn.classes import label_key, spelling
+from lithodask.logs.names import listed
+from lithodask.stages.fields import Field, Fields
 from lithodask.stages.job import Problem
+from lithodask.stages.train.vocabulary import mixed_vocabularies
+
+
+def _spellings(field: Field) -> Iterator[str]:
+    by_key = defaultdict(set)
+    for label in {label for well in field.labelled for label in well.labels}:
+        by_key[label_key(label)].add(spelling(label))
+    given = set(map(spelling, field.settings.lithology.rename))
+    merged, apart = list[str](), list[str]()
+    for key, labels in sorted(by_key.items()):
+        if len(labels) > 1 and not labels <= given:
+            (apart if key in field.classes.told_apart else merged).append(
+                " and ".join(sorted(labels))
+            )
+    if merged:
+        yield f"spellings taken as one class: {listed(merged)}; lithology.rename can part them"
+    if apart:
+        yield f"codes taken as different classes: {listed(apart)}; lithology.rename can merge them"
 
 
 def _remarks(field: Field) -> Iterator[str]:
@@ -16,6 +39,7 @@ def _remarks(field: Field) -> Iterator[str]:
         yield f"no labelled well has {', '.join(absent)}, so the model goes without"
     if settings.features.coordinates and not any("well_x" in well.digests for well in wells):
         yield f"no labelled well has the coordinates {', '.join(settings.features.coordinates)}"
+    yield from _spellings(field)
     rename = settings.lithology.rename
     labels = sorted({label for well in wells for label in well.labels})
     keys = set(map(label_key, labels))
@@ -28,6 +52,48 @@ def _remarks(field: Field) -> Iterator[str]:
             yield f"lithology.groups.{group}: no label is {', '.join(unknown)}; {hint}"
 
 
-def advice(field: Field) -> list[Problem]:
-    remarks = _remarks(field) if field.wanted_id else ()
-    return [Problem(f"field {field.name}", remark, left_out=False) for remark in remarks]
+def _unused_by_borrower(field: Field, config: Config) -> Iterator[str]:
+    own = config.fields[field.name].model_dump(exclude_unset=True, include={*Learning.model_fields})
+    for section, key in (("lithology", "rename"), ("outliers", "flag_above")):
+        own.get(section, {}).pop(key, None)
+    if unused := [name for name, value in own.items() if value != {}]:
+        yield f"it borrows its model, so its own settings under {listed(unused)} do nothing"
+
+
+def label_problems(field: Field) -> Iterator[Problem]:
+    for well, figures in field.contradicting.items():
+        name = json.dumps(well, ensure_ascii=False)
+        yield Problem(
+            f"well {well} of field {field.name}",
+            "its labels contradict the other wells', so it is not trained on. A trial model agrees"
+            f" with {figures['agreement']:.0%} of them, and gets {figures['others_without']:.0%} of"
+            f" the other wells' right without it, against {figures['others_with']:.0%} with it."
+            f" Mend the labels; or set `exclude: [{name}]` to leave them out, or `trust: [{name}]`"
+            " to train on them",
+        )
+
+
+def advice(field: Field, config: Config) -> list[Problem]:
+    remarks = _remarks(field) if field.trains else iter(())
+    remarks = _unused_by_borrower(field, config) if field.settings.model_from else remarks
+    notes = [Problem(f"field {field.name}", remark, left_out=False) for remark in remarks]
+    return [*notes, *label_problems(field)] if field.trains and not field.needs_check else notes
+
+
+def refusal(field: Field) -> Problem | None:
+    """Why a field with labels is not trained."""
+    reason = mixed_vocabularies(field.candidates, field.classes, field.settings.lithology.rename)
+    return Problem(f"field {field.name}", f"not trained: {reason}") if reason else None
+
+
+def unknown_names(config: Config, fields: Fields) -> Iterator[Problem]:
+    for name in sorted(config.fields.keys() - fields.by_name.keys()):
+        hint = suggest(name, list(fields.by_name))
+        yield Problem(f"fields.{name}", f"no well is in it; {hint}", left_out=False)
+    keys = [entry.key for field in fields.by_name.values() for entry in field.wells]
+    known = {*keys, *((None, well) for _, well in keys)}
+    for setting in ("exclude", "trust"):
+        for named in getattr(config, setting):
+            if (named.field, named.well) not in known:
+                hint = suggest(named.well, [well for _, well in keys[:1000]])[:200]
+                yield Problem(setting, f"no well is called '{named.well}'; {hint}", left_out=False)

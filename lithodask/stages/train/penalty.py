@@ -6,7 +6,7 @@ import numpy as np
 
 from lithodask.errors import InputError, LithodaskError
 from lithodask.learn.arrays import Array
-from lithodask.learn.classes import UNLABELLED, Classes, label_key
+from lithodask.learn.classes import UNLABELLED, Classes
 from lithodask.logs.names import listed
 
 
@@ -21,7 +21,7 @@ def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
         return classes.numbers([label])[0]
 
     try:
-        header, given = read_matrix(table, label_key, lambda label: number(label) != UNLABELLED)
+        header, given = read_matrix(table, classes.key, lambda label: number(label) != UNLABELLED)
     except InputError as error:
         raise LithodaskError(f"lithology.penalty: {error}") from error
     # Labels that were merged into one class cost their mean.

@@ -1,7 +1,7 @@
 """A field's labelled wells become a table of bounded size on the workers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from lithodask.errors import LithodaskError
 from lithodask.learn.along_depth import cells
 from lithodask.learn.arrays import Array
 from lithodask.learn.classes import Classes
-from lithodask.learn.features import BOREHOLE_CURVES, Recipe, make_features
+from lithodask.learn.copies import Profile, copy_groups
+from lithodask.learn.features import BOREHOLE_CURVES, Recipe, linearised, make_features
 from lithodask.learn.sampling import class_quotas, rare_share_for
 from lithodask.logs.catalogue import built_in
+from lithodask.logs.identity import number_key
 from lithodask.search.folds import FEWEST_WELLS
 from lithodask.search.rows import Samples
 from lithodask.search.study import Piece, Table, make_table
@@ -24,7 +26,6 @@ from lithodask.store.wells import WellRecord
 
 MOST_CLASSES = 64
 MOST_FORMATIONS = 32
-USUAL_SHARE = 0.8
 _WELLS_PER_TASK = 8
 _SMOOTHING_REACH = 3  # lengths, past which a neighbour counts for under a twentieth
 
@@ -47,7 +48,8 @@ def class_counts(wells: list[WellRecord], settings: Learning) -> tuple[Classes, 
         spelled.update(record.labels)
     if len(spelled) > 100 * MOST_CLASSES:
         raise _too_many_classes(len(spelled))
-    classes = Classes.of(spelled, settings.lithology.rename, settings.lithology.groups)
+    lithology = settings.lithology
+    classes = Classes.of([well.labels for well in wells], lithology.rename, lithology.groups)
     if len(classes.names) > MOST_CLASSES:
         raise _too_many_classes(len(classes.names))
     if len(classes.names) < 2:
@@ -62,13 +64,6 @@ def _too_many_classes(count: int) -> LithodaskError:
         f"its labels make {count} classes, and the limit is {MOST_CLASSES}: check that `label`"
         " names the lithology, or merge classes with lithology.rename"
     )
-
-
-def usual_curves(wells: list[WellRecord], curves: list[str]) -> list[str]:
-    """Wells are counted against the best covered curve of the rock, as some have none at all."""
-    having = {curve: sum(curve in well.readings for well in wells) for curve in curves}
-    of_rock = [n for c, n in having.items() if built_in().canonical(c) not in BOREHOLE_CURVES]
-    return [c for c, n in having.items() if n >= USUAL_SHARE * max([1, *of_rock])]
 
 
 def _recipe(wells: list[WellRecord], settings: Learning) -> Recipe:
@@ -120,26 +115,32 @@ def _well_piece(draw: _Draw, number: int, well: str, whole: bool) -> Piece:
         readings=logs.readings[kept],
         label=label[kept],
         well=np.full(kept.sum(), number, np.int32),
+        group=np.full(kept.sum(), number, np.int32),
+        position=np.flatnonzero(kept).astype(np.int32),
         depth=logs.depth[kept],
         middle=cells(logs.depth, logs.base)[0][kept],
         weight=np.where(drawn, 1 / rate, 0)[kept].astype(np.float32),
         whole=np.full(kept.sum(), whole),
     )
     reference = logs.readings[readable & (for_reference < draw.reference_rate)]
-    return Piece(samples, make_features(logs, draw.recipe)[kept], reference)
+    of_rock = ~np.isin(draw.recipe.canonical, BOREHOLE_CURVES)
+    profile = Profile.of(logs.depth, linearised(logs.readings, draw.recipe.canonical)[:, of_rock])
+    features = make_features(logs, draw.recipe)[kept]
+    return Piece(samples, features, reference, [profile], {number: logs} if whole else {})
 
 
 def _batch_piece(draw: _Draw, wells: list[tuple[int, str, bool]]) -> Piece:
     return Piece.join([_well_piece(draw, *well) for well in wells])
 
 
-def _field_piece(pieces: list[Piece], curves: list[str]) -> Piece:
+def _field_piece(pieces: list[Piece], curves: list[str], identifiers: list[list[str]]) -> Piece:
     piece = Piece.join(pieces)
     if not len(piece.features) or not len(piece.reference_readings):
         raise LithodaskError(f"no labelled sample has a reading of {', '.join(curves)}")
     if len(np.unique(piece.samples.label[piece.samples.weight > 0])) < 2:
         raise LithodaskError("only one class has samples with readings; a model needs two classes")
-    return piece
+    group = copy_groups(piece.profiles, identifiers)[piece.samples.well]
+    return replace(piece, samples=replace(piece.samples, group=group), profiles=[])
 
 
 def gather_table(tasks: Tasks, store: Store, wells: list[WellRecord], settings: Learning) -> Table:
@@ -162,6 +163,8 @@ def gather_table(tasks: Tasks, store: Store, wells: list[WellRecord], settings: 
         tasks.submit(_batch_piece, draw, numbered[first : first + _WELLS_PER_TASK])
         for first in range(0, len(wells), _WELLS_PER_TASK)
     ]
-    piece = tasks.submit(_field_piece, pieces, recipe.curves)
+    identifiers = [[*map(number_key, well.identifiers.values())] for well in wells]
+    piece = tasks.submit(_field_piece, pieces, recipe.curves, identifiers)
     names = [record.well for record in wells]
-    return make_table(tasks, piece, recipe, classes, names, settings.outliers.neighbors)
+    has_curve = np.array([[curve in well.readings for curve in recipe.curves] for well in wells])
+    return make_table(tasks, piece, recipe, classes, names, has_curve, settings.outliers.neighbors)
