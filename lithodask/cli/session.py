@@ -66,7 +66,9 @@ def _set_up_logging() -> None:
 
 def _check_overrides(arguments: Sequence[str]) -> None:
     """The parser would call the value of `--set secret X` an extra argument, and print it."""
-    if any(flag == "--set" and "=" not in given for flag, given in itertools.pairwise(arguments)):
+    overrides = [given for flag, given in itertools.pairwise(arguments) if flag == "--set"]
+    overrides += [given.removeprefix("--set=") for given in arguments if given.startswith("--set=")]
+    if any("=" not in given for given in overrides):
         raise ConfigError("--set: write it as key.path=value, with no space around the =")
 
 

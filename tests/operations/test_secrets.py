@@ -177,6 +177,7 @@ def test_a_mistyped_override_is_refused_without_its_value(tmp_path, override):
     assert "x-7f3a" not in str(refused.value)
 
 
-def test_a_value_that_is_an_argument_of_its_own_is_not_shown(tmp_path):
-    refused = lithodask("run", quick_config(tmp_path), "--set", "storage_options.secret", "x-7f3a")
+@pytest.mark.parametrize("option", ["--set storage_options.secret", "--set=storage_options.secret"])
+def test_a_value_that_is_an_argument_of_its_own_is_not_shown(tmp_path, option):
+    refused = lithodask("run", quick_config(tmp_path), *option.split(), "x-7f3a")
     assert (refused.returncode, "x-7f3a" in refused.stderr) == (2, False)
