@@ -1,19 +1,27 @@
 """Settings that say where wells, labels and tops are, and how to read them."""
 
 import codecs
-from typing import Annotated, Literal, Self
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lithodask.config.base import Location, Many, Section, suggest
 
-INTERVAL_COLUMNS = ["well", "field", "uwi", "api", "top", "base", "label", "formation"]
+_WELL_ROLES = ["well", "field", "uwi", "api"]
+ROLES = {
+    "inputs": [*_WELL_ROLES, "depth", "top", "base", "label", "formation", "formation_group"],
+    "labels": [*_WELL_ROLES, "top", "base", "label"],
+    "tops": [*_WELL_ROLES, "top", "base", "formation", "formation_group"],
+}
+"""The keys of `columns` in each kind of entry; an input's may be curves too."""
+_UPPER = BeforeValidator(lambda word: word.upper() if isinstance(word, str) else word)
+_LOWER = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 
 
-class Source(Section):
-    path: Location = Field(description="A file, folder, glob or URL.")
-    field: str | None = Field(None, description="The field of these wells.")
-    sheet: str | None = Field(None, description="The sheet of a workbook; else all that fit.")
+class FileSettings(Section):
+    """What may be set for a whole entry, or for single files of it."""
+
     encoding: str | None = Field(None, description="For text not in UTF-8, UTF-16 or cp1252.")
     columns: dict[str, str] = Field({}, description="Columns whose names are not the usual ones.")
     units: dict[str, str] = Field({}, description="Units by the file's own names; they win.")
@@ -22,8 +30,14 @@ class Source(Section):
     )
     nulls: Many[str] = Field([], description="More codes or words that stand for no value.")
     ignore: Many[str] = Field([], description="Curves or columns to pass over, by their own names.")
-    well_from: Literal["file", "folder", "sheet"] | None = Field(
-        None, description="Name each well after its file, folder or sheet, whatever is inside."
+    aliases: dict[str, Many[str]] = Field(
+        {}, description="As the general `aliases`, and before them."
+    )
+    depth_kind: Annotated[Literal["MD", "TVD", "TVDSS"] | None, _UPPER] = Field(
+        None, description="What the depths measure, whatever their heading says."
+    )
+    neutron_matrix: Annotated[Literal["limestone", "sandstone", "dolomite"] | None, _LOWER] = Field(
+        None, description="The scale of the neutron log, whatever the file says."
     )
 
     @field_validator("encoding")
@@ -33,6 +47,42 @@ class Source(Section):
             return codecs.lookup(encoding).name
         except LookupError:
             raise ValueError(f"'{encoding}' is not an encoding, as gbk or cp1251 is") from None
+
+
+class SingleFile(FileSettings):
+    skip: bool = Field(False, description="Pass over this file.")
+
+
+class Source(FileSettings):
+    path: Location = Field(description="A file, folder, glob or URL.")
+    field: str | None = Field(None, description="The field of these wells.")
+    sheet: str | None = Field(None, description="The sheet of a workbook; else all that fit.")
+    well_from: Annotated[Literal["file", "folder", "sheet"] | None, _LOWER] = Field(
+        None, description="Name each well after its file, folder or sheet, whatever is inside."
+    )
+    files: dict[Annotated[str, Field(pattern=r"[^./\\]")], SingleFile] = Field(
+        {}, description="More settings for single files, by name or pattern."
+    )
+
+    def files_matching(self, path: str) -> list[str]:
+        """The keys of `files` that match the end of a path."""
+        file = PurePosixPath(path.casefold())
+        ends = {key: key.casefold().replace("\\", "/") for key in self.files}
+        return [k for k, end in ends.items() if f"/{file}".endswith(f"/{end}") or file.match(end)]
+
+    def for_file(self, path: str) -> Self | None:
+        """The entry with one file's own settings added; None if the file is skipped."""
+        changes: dict[str, Any] = {"files": {}}
+        for key in self.files_matching(path):
+            if self.files[key].skip:
+                return None
+            own = self.files[key].model_dump(exclude_defaults=True)
+            for name, value in own.items():
+                general = changes.get(name, getattr(self, name))
+                if isinstance(value, dict):
+                    value = general | value
+                changes[name] = general + value if isinstance(value, list) else value
+        return self.model_copy(update=changes)
 
 
 class Input(Source):
@@ -72,12 +122,36 @@ class Reading(Section):
         {}, description="New curves, or changes to the built-in ones, by name."
     )
 
-    @field_validator("labels", "tops")
-    @classmethod
-    def _known_columns(cls, sources: list[Source]) -> list[Source]:
-        for role in (role for source in sources for role in source.columns):
-            if role not in INTERVAL_COLUMNS:
-                raise ValueError(
-                    f"columns: unknown key '{role}'; {suggest(role, INTERVAL_COLUMNS)}"
-                )
-        return sources
+    @model_validator(mode="after")
+    def _every_setting_has_a_use(self) -> Self:
+        curves = [*getattr(self, "stored_curves", ()), *self.aliases, *self.catalogue]
+        for kind in ROLES:
+            for number, source in enumerate(getattr(self, kind)):
+                for settings in (source, *source.files.values()):
+                    if fault := _useless(settings, source, kind, curves):
+                        raise ValueError(f"{kind}.{number}.{fault}")
+        return self
+
+
+def _useless(settings: FileSettings, source: Source, kind: str, curves: list[str]) -> str | None:
+    """Why one of these settings could do nothing."""
+    roles = ROLES[kind]
+    known = [*roles, *curves] if kind == "inputs" else roles
+    for key in settings.columns:
+        # A name in capitals may be a curve that only another job uses.
+        may_be_curve = kind == "inputs" and key.isupper()
+        if not may_be_curve and key.casefold() not in map(str.casefold, known):
+            return f"columns: unknown key '{key}'; {suggest(key, known)}"
+    named = set(map(str.casefold, settings.columns))
+    rivals = {
+        "label": getattr(source, "label", None) and "label",
+        "well": source.well_from and "well_from",
+        "top": "depth" in named and "columns.depth",
+    }
+    for role, rival in rivals.items():
+        if rival and role in named:
+            return f"columns.{role}: `{rival}` overrules it; give one of the two"
+    for name in ("aliases", "neutron_matrix"):
+        if kind != "inputs" and getattr(settings, name):
+            return f"{name}: a table under `{kind}` has no curves"
+    return None

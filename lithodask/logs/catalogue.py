@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -14,6 +15,8 @@ from lithodask.logs.names import name_key, unit_key
 
 CATALOGUE_FILE = Path(__file__).with_name("catalogue.yaml")
 _ANY = (-math.inf, math.inf)
+DEPTH_ROLES = ("depth", "top", "base", "tvd", "tvdss")
+Range = tuple[float, float]
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{\uff08]([^()\[\]{}]*)[)\]}\uff09]")
 
 
@@ -25,7 +28,30 @@ class Unit:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """A matrix that a neutron log may be scaled for."""
+
+    name: str
+    names: str
+    words: str
+    points: Sequence[Range] = ()
+    """Readings beside their values on the stored scale; none for that scale itself."""
+
+
+@dataclass(frozen=True)
+class DepthClues:
+    metric_steps: list[float]
+    feet_steps: list[float]
+    deepest_in_metres: float
+    us_units: list[list[str]]
+    metric_units: list[str]
+    header_items: list[str]
+
+
+@dataclass(frozen=True)
 class Curve:
+    """One entry of catalogue.yaml, which explains the fields."""
+
     name: str
     aliases: tuple[str, ...]
     own_aliases: tuple[str, ...] = ()
@@ -34,10 +60,29 @@ class Curve:
     units: Mapping[str, Unit] = field(default_factory=dict)
     """By `unit_key`, the stored unit first; none for a curve that is taken as it stands."""
     guesses: tuple[Unit, ...] = ()
-    possible: tuple[float, float] = _ANY
-    typical: tuple[float, float] = _ANY
-    believed: tuple[float, float] = _ANY
+    possible: Range = _ANY
+    typical: Range = _ANY
+    rare: Range = _ANY
+    believed: Range = _ANY
     formation_log: bool = False
+    families: Sequence[str] = ()
+    also_mud: tuple[str, ...] = ()
+    described: str = ""
+    not_described: str = ""
+    mistakes: tuple[Unit, ...] = ()
+    rock: Sequence[Mapping[str, Range]] = ()
+    near: Mapping[str, Range] = field(default_factory=dict)
+    goes_with: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    zero_fill: bool = False
+    scales: tuple[Scale, ...] = ()
+    scale_items: tuple[str, ...] = ()
+
+    @property
+    def judged_by(self) -> set[str]:
+        """The curves whose readings or units say something of this one's unit."""
+        return {*self.near, *self.goes_with, *(key for rock in self.rock for key in rock)} - {
+            "median"
+        }
 
     @property
     def unit(self) -> str:
@@ -55,7 +100,18 @@ class Catalogue:
     time_units: frozenset[str]
     no_units: frozenset[str]
     known_units: frozenset[str]
-    suffixes: frozenset[str]
+    affixes: frozenset[str]
+    words: Mapping[str, str]
+    other_curves: str
+    depth_clues: DepthClues
+
+    def says(self, word: str, text: str) -> bool:
+        """Whether a text has one of the catalogue's `words`."""
+        return has_pattern(self.words[word], text)
+
+    def role_of(self, heading: str) -> str | None:
+        key = name_key(heading)
+        return next((role for role, names in self.columns.items() if key in names), None)
 
     def curve(self, name: str) -> Curve:
         """A name that is not in the catalogue is a curve taken as it stands."""
@@ -79,21 +135,35 @@ class Catalogue:
         return frozenset(name for group in groups for name in group)
 
     def split_heading(self, heading: str) -> tuple[str, str]:
-        """The name and unit in `GR (API)`, `GR/API` or `DEPTH_FT`."""
-        if name_key(heading) not in self.known_names:
-            if bracketed := _BRACKETED.fullmatch(heading):
-                return bracketed[1], bracketed[2].strip()
-            for gap in re.finditer(r"[\s_,./]+", heading):
-                name, unit = heading[: gap.start()], heading[gap.end() :]
-                if name_key(name) and unit_key(unit) in self.known_units:
+        """The name and unit in `GR (API)`, `GR/API`, `CNL %`, `DEPTH_FT` or `mFrom`."""
+        key = name_key(heading)
+        is_known = key in self.known_names
+        if bracketed := _BRACKETED.fullmatch(heading):
+            name, unit = bracketed[1], bracketed[2].strip()
+            if not is_known or unit_key(unit) in self.known_units:
+                return name, unit
+        for gap in re.finditer(r"[\s_,./]+|(?=%)", heading):
+            name, unit = heading[: gap.start()], heading[gap.end() :]
+            is_unit = unit_key(unit) in self.known_units
+            if is_unit and name_key(name) and not (is_known and name_key(unit)):
+                return name, unit
+        for unit in () if is_known else ("m", "ft", "feet"):
+            for name in (key.removeprefix(unit), key.removesuffix(unit)):
+                if name in self.known_names and self.role_of(name) in DEPTH_ROLES:
                     return name, unit
         return heading, ""
 
     def plain_name(self, name: str) -> str:
-        """The key of a name without an ending such as `_EDIT` or `:2`."""
-        ending = re.fullmatch(r"(.+)[\s_:.\[-](\w+)\]?", name)
-        dropped = ending and (ending[2].isdigit() or ending[2].casefold() in self.suffixes)
-        return name_key(ending[1] if ending and dropped else name)
+        """The key of a name without parts such as `MWD_`, `_EDIT` or `:2`."""
+        parts = re.split(r"[\s_:.\[\]-]+", name.casefold().strip("_] "))
+        while len(parts) > 1 and name_key("".join(parts)) not in self.known_names:
+            if parts[-1].isdigit() or parts[-1] in self.affixes:
+                parts.pop()
+            elif parts[0] in self.affixes:
+                parts.pop(0)
+            else:
+                break
+        return name_key("".join(parts))
 
     def extended(
         self, aliases: Mapping[str, Sequence[str]], entries: Mapping[str, CurveEntry]
@@ -108,6 +178,11 @@ class Catalogue:
         return replace(self, curves=curves, known_units=units)
 
 
+def has_pattern(pattern: str, text: str) -> bool:
+    """Underscores count as spaces. No text has the empty pattern."""
+    return bool(pattern and re.search(pattern, text.replace("_", " "), re.I))
+
+
 def _amended(curve: Curve, entry: CurveEntry) -> Curve:
     units = dict(curve.units)
     if not units and (entry.unit or entry.units):
@@ -119,13 +194,44 @@ def _amended(curve: Curve, entry: CurveEntry) -> Curve:
         guesses=curve.guesses or tuple(units.values()),
         possible=entry.possible or curve.possible,
         typical=entry.typical or curve.typical,
+        rare=entry.typical or curve.rare,
         believed=entry.typical or curve.believed,
+        rock=() if entry.typical else curve.rock,
         formation_log=curve.formation_log if entry.formation_log is None else entry.formation_log,
     )
 
 
 def _keys(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(name_key, names))
+
+
+def _curve(name: str, entry: dict[str, Any], units: dict[str, Unit]) -> Curve:
+    as_written = (
+        "families",
+        "described",
+        "not_described",
+        "rock",
+        "near",
+        "goes_with",
+        "zero_fill",
+    )
+    return Curve(
+        name,
+        _keys(entry["aliases"]),
+        borrows=_keys(entry.get("borrows", [])),
+        units=units,
+        guesses=tuple(units[unit_key(unit)] for unit in entry.get("guesses", [*units][:1])),
+        possible=tuple(entry["possible"]),
+        typical=tuple(entry["typical"]),
+        rare=tuple(entry.get("rare", entry["typical"])),
+        believed=tuple(entry.get("believed", entry["typical"])),
+        formation_log=entry.get("formation_log", True),
+        also_mud=_keys(entry.get("also_mud", [])),
+        mistakes=tuple(Unit(*mistake) for mistake in entry.get("mistakes", {}).items()),
+        scales=tuple(Scale(matrix, **scale) for matrix, scale in entry.get("scales", {}).items()),
+        scale_items=_keys(entry.get("scale_items", [])),
+        **{key: entry[key] for key in as_written if key in entry},
+    )
 
 
 @functools.cache
@@ -139,27 +245,26 @@ def built_in() -> Catalogue:
         }
         for quantity, units in data["units"].items()
     }
-    curves = {}
-    for name, entry in data["curves"].items():
-        units = quantities[entry["quantity"]]
-        curves[name_key(name)] = Curve(
-            name,
-            _keys(entry["aliases"]),
-            borrows=_keys(entry.get("borrows", [])),
-            units=units,
-            guesses=tuple(units[unit_key(unit)] for unit in entry.get("guesses", [*units][:1])),
-            possible=tuple(entry["possible"]),
-            typical=tuple(entry["typical"]),
-            believed=tuple(entry.get("believed", entry["typical"])),
-            formation_log=entry.get("formation_log", True),
-        )
+    curves = {
+        name_key(name): _curve(name, entry, quantities[entry["quantity"]])
+        for name, entry in data["curves"].items()
+    }
+    columns = {role: _keys(names) for role, names in data["columns"].items()}
+    datums = _keys(data["datums"])
+    for role in ("depth", "top", "base", "tvd"):
+        # Short words with a datum spell other things: DEGL is no depth.
+        long_names = [name for name in columns[role] if len(name) > 2 or name == "md"]
+        columns[role] += tuple(name + datum for name in long_names for datum in datums)
     time_units = frozenset(map(unit_key, data["time_units"]))
     return Catalogue(
         curves,
-        columns={role: _keys(names) for role, names in data["columns"].items()},
+        columns=columns,
         depth_units=quantities["depth"],
         time_units=time_units,
         no_units=frozenset(map(unit_key, data["no_units"])),
         known_units=time_units.union(map(unit_key, data["other_units"]), *quantities.values()),
-        suffixes=frozenset(data["suffixes"]),
+        affixes=frozenset(_keys(data["affixes"])),
+        words=data["words"],
+        other_curves=data["other_curves"],
+        depth_clues=DepthClues(**data["depth_clues"]),
     )

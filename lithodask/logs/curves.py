@@ -1,107 +1,230 @@
-"""A column's numbers become a curve in its stored unit."""
+"""A column's numbers become a curve in its stored unit, judged beside the well's other curves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from lithodask.errors import InputError
-from lithodask.logs.catalogue import Curve, Unit
-from lithodask.logs.layout import Column
-from lithodask.logs.names import unit_key
+from lithodask.logs.catalogue import Curve, Range, Scale, Unit
+from lithodask.logs.columns import Column
+from lithodask.logs.inferred import UnitChoice
+from lithodask.logs.names import as_yaml, unit_key
 from lithodask.logs.table import Notes
 
 _SUSPECT_SHARE = 0.2
 _ENOUGH_FOR_A_MEDIAN = 2000
+_SHORTEST_FILL = 5
+
+Logs = Mapping[str, np.ndarray]
+"""A well's other curves on the same rows, in their stored units."""
+Verdict = Literal["for", "against", "split", "none"]
 
 
 class CurveError(InputError):
     """One column cannot be trusted as the curve that its name suggests."""
 
 
-def _telling(curve: Curve, values: np.ndarray) -> np.ndarray:
-    """The readings that say something of the unit: zeros in a density log say nothing."""
-    telling = values[values > 0] if curve.possible[0] >= 0 else values[~np.isnan(values)]
-    return telling[:: 1 + len(telling) // _ENOUGH_FOR_A_MEDIAN]
+@dataclass(frozen=True)
+class Conversion:
+    unit: Unit
+    note: str
+    choice: UnitChoice | None = None
+    """None where the file's unit was wrong, so that it says nothing of other wells."""
+    doubt: str = ""
+    """A warning, where the readings contradict the unit that was stated."""
 
 
-def fitting_units(curve: Curve, values: np.ndarray) -> list[Unit]:
-    """The units in which these readings are typical of the curve."""
-    telling = _telling(curve, values)
-    if not len(telling):
-        return []
-    median, high = np.percentile(telling, [50, 90])
-    fitting = {
-        unit.factor: unit
-        for unit in reversed(curve.guesses)
-        if _within(median * unit.factor, curve.typical) and high * unit.factor <= curve.possible[1]
-    }
-    return list(reversed(fitting.values()))
-
-
-def _within(value: float, ends: tuple[float, float]) -> bool:
+def within(value: float, ends: Range) -> bool:
     return ends[0] <= value <= ends[1]
 
 
-def _choose_unit(curve: Curve, column: Column, values: np.ndarray, hint: list[Unit]) -> Unit:
-    telling = _telling(curve, values)
-    median = float(np.median(telling)) if len(telling) else None
-    setting = f"set `units: {{{column.name}: UNIT}}`"
-    if not column.unit:
-        fitting = fitting_units(curve, values) if len(telling) else list(curve.guesses[:1])
-        if len(fitting) > 1 and len(hint) == 1 and hint[0] in fitting:
-            return hint[0]
-        if len(fitting) == 1:
-            return fitting[0]
-        start = f"{column.heading} has no unit, and its median of {median:.4g}"
-        if fitting:
-            raise CurveError(f"{start} fits {_names(fitting, 'and')}; {setting}")
-        raise CurveError(
-            f"{start} is not typical of {curve.name} in {_names(curve.guesses, 'or')};"
-            f" {setting}, or `ignore` it"
-        )
-    unit = curve.units.get(unit_key(column.unit))
-    if unit is None:
-        raise CurveError(
-            f"{column.heading} is in '{column.unit}', which is no known unit of {curve.name};"
-            f" {setting} to {_names(curve.units.values(), 'or')}, or add it to `catalogue`"
-        )
-    if median is None or _within(median * unit.factor, curve.believed):
-        return unit
-    start = f"{column.heading} is said to be in {column.unit}, but its median of {median:.4g}"
-    others = [other for other in fitting_units(curve, values) if other.factor != unit.factor]
-    is_possible = _within(median * unit.factor, curve.possible)
-    if others and not (column.unit_given and is_possible):
-        raise CurveError(f"{start} is typical of {_names(others, 'or')}; {setting}")
-    if not is_possible:
-        raise CurveError(
-            f"{start} is impossible for {curve.name}; check that the columns match their names,"
-            f" then {setting}, or `ignore` it"
-        )
-    return unit
+def _telling_rows(curve: Curve, values: np.ndarray) -> np.ndarray:
+    """The rows that say something of the unit: zeros say nothing."""
+    rows = np.flatnonzero(values > 0 if curve.possible[0] >= 0 else np.abs(values) > 0)
+    return rows[:: 1 + len(rows) // _ENOUGH_FOR_A_MEDIAN]
+
+
+def median_of(curve: Curve, values: np.ndarray) -> float | None:
+    rows = _telling_rows(curve, values)
+    return float(np.median(values[rows])) if len(rows) else None
+
+
+def _verdict(curve: Curve, values: np.ndarray, logs: Logs) -> Verdict:
+    """What the other logs say of these readings, each over the rows that it shares with them."""
+    agreeing = []
+    for name, other in logs.items():
+        rocks = [rock for rock in curve.rock if name in rock]
+        if (rocks or name in curve.near) and (both := ~np.isnan(other + values)).any():
+            own, theirs = float(np.median(values[both])), float(np.median(other[both]))
+            agreeing += [
+                within(theirs, rock[name]) for rock in rocks if within(own, rock["median"])
+            ]
+            if name in curve.near and theirs > 0:
+                agreeing.append(within(own / theirs, curve.near[name]))
+    lead = 2 * sum(agreeing) - len(agreeing)
+    return "none" if not agreeing else "for" if lead > 0 else "against" if lead < 0 else "split"
+
+
+class _Readings:
+    """A column's numbers, tried in one unit after another."""
+
+    def __init__(self, curve: Curve, values: np.ndarray, logs: Logs) -> None:
+        rows = _telling_rows(curve, values)
+        self.curve, self.values = curve, values[rows]
+        self.logs = {name: logs[name][rows] for name in curve.judged_by & logs.keys()}
+        self.median, self.high = np.percentile(self.values, [50, 90])
+
+    def verdict(self, unit: Unit) -> Verdict:
+        return _verdict(self.curve, self.values * unit.factor, self.logs)
+
+    def is_in(self, ends: Range, unit: Unit) -> bool:
+        return within(self.median * unit.factor, ends)
+
+    def is_telltale(self, unit: Unit) -> bool:
+        """Whether the median is one that only a certain kind of rock gives."""
+        return any(self.is_in(rock["median"], unit) for rock in self.curve.rock)
+
+    def fitting(self, units: Iterable[Unit], ends: Range) -> list[Unit]:
+        """The units that put the median in a range, one for each factor."""
+        by_factor: dict[float, Unit] = {}
+        for unit in units:
+            if self.is_in(ends, unit) and self.high * unit.factor <= self.curve.possible[1]:
+                by_factor.setdefault(unit.factor, unit)
+        return list(by_factor.values())
+
+    def credible(self, units: Sequence[Unit]) -> list[Unit]:
+        """The typical units that the other logs allow; failing those, any that they speak for."""
+        verdicts = {unit: self.verdict(unit) for unit in self.fitting(units, self.curve.possible)}
+        vouched = [unit for unit, verdict in verdicts.items() if verdict == "for"]
+        allowed = ("for", "none") if vouched else ("for", "none", "split")
+        typical = self.fitting(verdicts, self.curve.typical)
+        return [unit for unit in typical if verdicts[unit] in allowed] or vouched
+
+    def mistakes(self, unit: Unit) -> list[Unit]:
+        """The double conversions that fit, unless nothing speaks against unusual rock."""
+        if self.is_telltale(unit) and self.verdict(unit) == "none":
+            return []
+        return self.credible(self.curve.mistakes)
 
 
 def _names(units: Iterable[Unit], joint: str) -> str:
     return f" {joint} ".join(dict.fromkeys(unit.name for unit in units))
 
 
-def convert(
-    curve: Curve, column: Column, values: np.ndarray, hint: list[Unit], notes: Notes
-) -> np.ndarray:
-    """`hint` holds the units that fit the column over all the wells of its table."""
-    taken = f"{curve.name} from {column.heading}"
-    if curve.units:
-        unit = _choose_unit(curve, column, values, hint)
-        values = values * unit.factor if unit.factor != 1 else values
-        taken += (
-            f" [{unit.name}]" if column.unit else f", no unit stated, {unit.name} by its median"
+def _mend(column: Column) -> str:
+    return f"set `units: {{{as_yaml(column.name)}: UNIT}}`, or `ignore` it"
+
+
+def choose_unit(
+    curve: Curve, column: Column, values: np.ndarray, logs: Logs, units: Mapping[str, str]
+) -> Conversion:
+    """The unit of a column's numbers. `units` are those that the other `logs` came in.
+
+    Raises CurveError if no unit fits, or if the stated one is wrong and several others fit.
+    """
+    stated = curve.units.get(unit_key(column.unit)) if column.unit else None
+    if column.unit and stated is None:
+        raise CurveError(
+            f"{column.heading} is in '{column.unit}', which is no known unit of {curve.name};"
+            f" {curve.name} may be in {_names(curve.units.values(), 'or')}: add the unit to"
+            f" `catalogue`, {_mend(column)}"
         )
-        taken += f", converted to {curve.unit}" if unit.factor != 1 else ""
-    else:
-        taken += ", as it stands"
-    notes.add(taken)
+    if median_of(curve, values) is None:
+        unit = stated or curve.guesses[0]
+        return Conversion(unit, ", as it stands")
+    readings = _Readings(curve, values, logs)
+    return _check(readings, column, stated) if stated else _infer(readings, column, units)
+
+
+def _check(readings: _Readings, column: Column, stated: Unit) -> Conversion:
+    curve = readings.curve
+    verdict = readings.verdict(stated) if readings.is_telltale(stated) else "none"
+    is_believed = readings.is_in(curve.believed, stated)
+    is_possible = readings.is_in(curve.possible, stated)
+    others = []
+    if verdict != "for" and not (is_believed and verdict == "none"):
+        others = readings.credible([u for u in curve.guesses if u.factor != stated.factor])
+        others = others or readings.mistakes(stated)
+        others = [unit for unit in others if not is_believed or readings.verdict(unit) == "for"]
+    if is_possible and not others:
+        return Conversion(stated, f" [{stated.name}]", UnitChoice(column.name, [stated.name]))
+    start = f"{column.heading} is said to be in {column.unit}, but its median of"
+    start += f" {readings.median:.4g}" + (", beside the other logs," if verdict != "none" else "")
+    if not others:
+        raise CurveError(f"{start} is impossible for {curve.name}; {_mend(column)}")
+    fits = f"{start} fits readings {_described(others, curve)}"
+    if column.unit_given and is_possible:
+        return Conversion(stated, f" [{stated.name}]", doubt=f"{fits}; `units` is followed")
+    if column.unit_given or others[1:] or verdict == "split":
+        raise CurveError(f"{fits}; {_mend(column)}")
+    return _corrected(others[0], fits, curve)
+
+
+def _described(units: list[Unit], curve: Curve) -> str:
+    return " or ".join(unit.name if unit in curve.mistakes else f"in {unit.name}" for unit in units)
+
+
+def _corrected(unit: Unit, why: str, curve: Curve) -> Conversion:
+    return Conversion(unit, f", read as {_described([unit], curve)}", doubt=f"{why}; it is read so")
+
+
+def _infer(readings: _Readings, column: Column, units: Mapping[str, str]) -> Conversion:
+    curve = readings.curve
+    start = f"{column.heading} has no unit, and its median of {readings.median:.4g}"
+    typical = readings.fitting(curve.guesses, curve.typical)
+    credible = readings.credible(curve.guesses)
+    mistakes = [] if credible else readings.mistakes(curve.guesses[0])
+    if len(mistakes) == 1 and readings.verdict(curve.guesses[0]) != "split":
+        return _corrected(mistakes[0], f"{start} fits readings {mistakes[0].name}", curve)
+    credible = credible or typical
+    beside = {pairs.get(units.get(name, "")) for name, pairs in curve.goes_with.items()}
+    rare = [
+        unit
+        for unit in readings.fitting(curve.guesses, curve.rare if credible else curve.believed)
+        if unit not in (*credible, *typical)
+        and (not credible or unit.name in beside or readings.verdict(unit) == "for")
+    ]
+    options = sorted(credible, key=lambda unit: unit.name not in beside) + rare
+    if not options:
+        raise CurveError(
+            f"{start} is not typical of {curve.name} in {_names(curve.guesses, 'or')};"
+            f" {_mend(column)}"
+        )
+    names = [unit.name for unit in options]
+    if len(credible) == 1:
+        choice = UnitChoice(column.name, names, "likely" if rare else "sure")
+        reason = "its median" if credible == typical else "the well's other logs"
+        return Conversion(options[0], f", no unit stated, {names[0]} by {reason}", choice)
+    fits = f"fits {_names(options, 'and')}" if options[1:] else f"is unusual in {names[0]}"
+    question = f"{start} {fits}; {_mend(column)}"
+    choice = UnitChoice(column.name, names, "guess" if names[0] in beside else "open", question)
+    return Conversion(options[0], f", no unit stated, and its median {fits}", choice)
+
+
+def on_stored_scale(values: np.ndarray, scale: Scale) -> np.ndarray:
+    """Beyond the scale's points, readings move by as much as the nearest point does."""
+    own, stored = np.transpose(scale.points)
+    return values + np.interp(values, own, stored - own)
+
+
+def without_impossible(curve: Curve, values: np.ndarray, notes: Notes) -> np.ndarray:
     impossible = (values < curve.possible[0]) | (values > curve.possible[1])
     if count := int(np.count_nonzero(impossible)):
         many = count > _SUSPECT_SHARE * np.count_nonzero(~np.isnan(values))
         notes.count(f"{curve.name}: impossible readings made null", count, bool(many))
         values = np.where(impossible, np.nan, values)
     return values.astype(np.float32)
+
+
+def without_zero_fill(curve: Curve, values: np.ndarray, logs: Logs, notes: Notes) -> np.ndarray:
+    """Null in stretches of zeros, unless the other logs show rock that reads zero."""
+    edges = np.flatnonzero(np.diff(values == 0, prepend=False, append=False)).reshape(-1, 2)
+    values = values.copy()
+    for start, stop in edges[edges[:, 1] - edges[:, 0] >= _SHORTEST_FILL]:
+        beside = {name: log[start:stop] for name, log in logs.items()}
+        if _verdict(curve, values[start:stop], beside) != "for":
+            values[start:stop] = np.nan
+            notes.count(f"{curve.name}: zeros that fill a gap made null", stop - start)
+    return values

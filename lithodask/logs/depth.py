@@ -1,9 +1,14 @@
 """Depths: in metres, rising and distinct."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 
+from lithodask.logs.catalogue import Catalogue
 from lithodask.logs.cells import to_number, without_codes
+from lithodask.logs.inferred import UnitChoice
+from lithodask.logs.names import as_yaml, unit_key
 from lithodask.logs.table import Notes
 
 _BESIDE = 10
@@ -25,6 +30,48 @@ def missing_depths(depth: np.ndarray, declared: list[float]) -> np.ndarray:
         if (np.abs(depth[~coded] - code) <= _BESIDE).any():
             coded &= depth != code
     return coded | np.isnan(depth)
+
+
+def downwards(depth: np.ndarray) -> int:
+    """The sign that makes depths grow downwards: -1 where they are written as negative."""
+    return -1 if np.median(depth) < 0 and -depth.min() > depth.max() else 1
+
+
+def infer_depth_unit(
+    heading: str, depth: np.ndarray, other_units: Iterable[str], catalogue: Catalogue
+) -> UnitChoice:
+    """What the step, the range and the file's other units say of a depth that has no unit."""
+    clues = catalogue.depth_clues
+    steps = np.diff(np.unique(depth))
+    # The mean of the usual steps undoes the rounding of 0.1524 to 0.15 and 0.16.
+    usual = steps[steps < 1.5 * np.median(steps)] if len(steps) else steps
+    step = usual.mean() if len(usual) else np.nan
+    is_even = 2 * np.isclose(steps, step, rtol=0.08).sum() > len(steps)
+    if is_even and np.isclose(step, clues.metric_steps, rtol=0.004).any():
+        return UnitChoice(heading, ["m"])
+    has_feet_step = is_even and np.isclose(step, clues.feet_steps, rtol=0.001).any()
+    spellings = {key: unit.name for c in catalogue.curves.values() for key, unit in c.units.items()}
+    stated = {unit_key(spellings.get(key, key)) for key in map(unit_key, other_units)}
+    is_metric = bool(stated.intersection(map(unit_key, clues.metric_units)))
+    us_kinds = sum(bool(stated.intersection(map(unit_key, kind))) for kind in clues.us_units)
+    is_deep = np.abs(depth).max() > clues.deepest_in_metres
+    has_us_units = has_feet_step and us_kinds > 0 and not is_metric
+    if has_feet_step and (is_deep or (has_us_units and us_kinds > 1)):
+        return UnitChoice(heading, ["ft", "m"], "likely")
+    why = (
+        f"it reaches {np.abs(depth).max():.0f}, which points"
+        if is_deep
+        else f"its step of {step:.3g} and the file's other units point"
+        if has_us_units
+        else "other logs of its field are in feet, which points"
+    )
+    question = (
+        f"{heading} has no unit, and {why} to feet; set `units: {{{as_yaml(heading)}: ft}}` or m"
+    )
+    if is_deep or has_us_units:
+        return UnitChoice(heading, ["m", "ft"], "open", question)
+    units = ["m", "ft"] if has_feet_step and not is_metric else ["m"]
+    return UnitChoice(heading, units, "guess", question)
 
 
 def note_early_end(depth: np.ndarray, stop: str, notes: Notes) -> None:

@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 
 from lithodask.errors import InputError
 from lithodask.logs import cells
-from lithodask.logs.layout import IDENTITY, Column, Layout
+from lithodask.logs.columns import Column
+from lithodask.logs.layout import FORMATIONS, IDENTITY, Layout
 from lithodask.logs.names import name_key
 from lithodask.logs.rules import Rules
-from lithodask.logs.table import Notes, RawTable
+from lithodask.logs.table import Notes, RawTable, StrayLine, are_few
 
 _SUMMARY = re.compile(r"(grand ?)?totals?|sum|average|mean|合计|总计|平均值?", re.I)
+_TEXTS = ("label", *FORMATIONS)
 
 
 @dataclass
@@ -34,17 +36,59 @@ def extract(table: RawTable, layout: Layout, rules: Rules, notes: Notes) -> Rows
         found = table.cells(column.position)
         if role in ("depth", "base"):
             columns[role] = cells.depths(found, marks, layout.nulls)
-        elif role != "well" or not rules.source.well_from:
-            columns[role] = cells.texts(found, role == "label", layout.nulls)
+        elif role not in ("well", "site") or not rules.source.well_from:
+            columns[role] = cells.texts(found, role in _TEXTS, layout.nulls)
+    if "site" in columns:
+        named = pc.binary_join_element_wise(columns.pop("site"), columns["well"], "")
+        columns["well"] = pc.coalesce(named, columns["well"])
     for column in layout.measured:
-        values = cells.numbers(table.cells(column.position), marks, layout.nulls)
-        columns[column.slot] = values
-        if (unreadable := values == cells.UNREADABLE).any():
-            faults[column.slot] = _fault(table, column, int(unreadable.argmax()))
+        columns[column.slot] = cells.numbers(table.cells(column.position), marks, layout.nulls)
     rows = pa.table(columns)
-    keep = _data_rows(rows, table, layout, notes)
+    keep, remarks = _data_rows(rows, table, layout, notes)
+    _pass_over([*table.stray_lines(), *remarks], rows, keep, table, rules, notes)
+    for column in layout.measured:
+        if (unreadable := keep & (columns[column.slot] == cells.UNREADABLE)).any():
+            faults[column.slot] = _fault(table, column, int(unreadable.argmax()))
     rows = _name_every_row(rows, keep, table, layout)
     return Rows(rows if keep.all() else rows.filter(keep), faults)
+
+
+def _pass_over(
+    strays: list[StrayLine],
+    rows: pa.Table,
+    keep: np.ndarray,
+    table: RawTable,
+    rules: Rules,
+    notes: Notes,
+) -> None:
+    """Notes the lines that are no rows; refuses a remark that may head another well's rows."""
+    if not strays:
+        return
+    kept = np.flatnonzero(keep)
+    steps = np.abs(np.diff(rows["depth"].to_numpy()[kept]))
+    longest_step = 3 * np.median(steps) if len(steps) else 0
+    is_named = table.indexed or rules.source.well_from or set(rows.column_names) & {*IDENTITY[1:]}
+    remarks = []
+    for stray in strays:
+        after = int(np.searchsorted(kept, stray.row))
+        if stray.fault:
+            notes.losses.append(f"{stray.fault}, so it is left out; mend or delete the line")
+        elif after == len(kept):
+            notes.count("header or footer rows passed over", 1)
+        elif (
+            after
+            and not is_named
+            and (rules.catalogue.says("well", stray.text) or steps[after - 1] > longest_step)
+        ):
+            raise InputError(
+                f"{stray.place}: '{stray.text[:40]}' may start another well; give the table a well"
+                " column, or set `well_from: file` if it is all one well"
+            )
+        else:
+            remarks.append(stray)
+    if remarks:
+        first = f"first at {remarks[0].place} ('{remarks[0].text[:40]}')"
+        notes.count(f"lines of text among the data passed over, {first}", len(remarks), warn=True)
 
 
 def _cell(table: RawTable, column: Column, row: int) -> str:
@@ -59,8 +103,10 @@ def _fault(table: RawTable, column: Column, row: int) -> str:
     return f"{start} is not a number; mend it, or list it under `nulls`"
 
 
-def _data_rows(rows: pa.Table, table: RawTable, layout: Layout, notes: Notes) -> np.ndarray:
-    """False for empty rows, repeated headers and a footer. Other text for a depth is refused."""
+def _data_rows(
+    rows: pa.Table, table: RawTable, layout: Layout, notes: Notes
+) -> tuple[np.ndarray, list[StrayLine]]:
+    """False for empty rows, repeated headers, a footer and stray lines; and those stray lines."""
     depth, column = rows["depth"].to_numpy(), layout.roles["depth"]
     keep = np.isfinite(depth)
     last = int(np.flatnonzero(keep)[-1]) if keep.any() else len(depth)
@@ -68,8 +114,9 @@ def _data_rows(rows: pa.Table, table: RawTable, layout: Layout, notes: Notes) ->
     if not keep.all():
         for name in set(rows.column_names) - {"depth", *IDENTITY}:
             values = rows[name]
-            present = values.is_valid() if name == "label" else pc.is_finite(values)
+            present = values.is_valid() if name in _TEXTS else pc.is_finite(values)
             filled |= present.to_numpy()
+    strays = []
     worded = np.flatnonzero(np.isinf(depth))
     found = table.cells(column.position).take(worded).to_pylist() if len(worded) else []
     for row, text in zip(worded.tolist(), map(cells.cell_text, found), strict=True):
@@ -78,7 +125,11 @@ def _data_rows(rows: pa.Table, table: RawTable, layout: Layout, notes: Notes) ->
             filled[row] = False
             notes.count("header or footer rows passed over", 1)
         elif not cells.says_nothing(text) and text not in layout.nulls:
-            raise InputError(_fault(table, column, row))
+            fault = f"{table.place(row)}: '{text[:40]}' under {column.heading} is not a number"
+            strays.append(StrayLine(row, table.place(row), text, fault if filled[row] else ""))
+            filled[row] = False
+            if cells.is_either_way(text) or not are_few(strays, int(keep.sum())):
+                raise InputError(_fault(table, column, row))
     if "well" in rows.column_names and last < len(depth):
         names = rows["well"]
         name = names[last].as_py() or ""
@@ -90,7 +141,7 @@ def _data_rows(rows: pa.Table, table: RawTable, layout: Layout, notes: Notes) ->
         if unreadable.any():
             raise InputError(_fault(table, layout.roles["base"], int(unreadable.argmax())))
     notes.count("rows with no depth dropped", int((filled & ~keep).sum()), warn=True)
-    return keep
+    return keep, strays
 
 
 def _name_every_row(rows: pa.Table, keep: np.ndarray, table: RawTable, layout: Layout) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Intervals of labels or formations, laid onto a well's samples."""
+"""Intervals of labels, laid onto a well's samples."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,9 @@ def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
     top = intervals["depth"].to_numpy()
     base = intervals["base"].to_numpy() if "base" in intervals.column_names else top * np.nan
     ends = {"depth": to_metres(top, metres_per_unit), "base": to_metres(base, metres_per_unit)}
-    return pa.table({**ends, "label": intervals["label"]})
+    has_groups = "formation_group" in intervals.column_names
+    groups = intervals["formation_group"] if has_groups else pa.nulls(len(top), pa.string())
+    return pa.table({**ends, "label": intervals["label"], "formation_group": groups})
 
 
 def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Array:
@@ -39,12 +41,3 @@ def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Ar
         what = f"samples left unlabelled where different labels overlap, first at {first}"
         notes.count(what, disputed.sum(), warn=True)
     return labels.take(pa.array(chosen, mask=(chosen < 0) | disputed))
-
-
-def formation_of_samples(depth: np.ndarray, tops: pa.Table) -> pa.Array:
-    """A formation reaches to its base, if it has one, or else to the next top."""
-    tops = tops.sort_by("depth")
-    top, base = tops["depth"].to_numpy(), tops["base"].to_numpy()
-    row = np.searchsorted(top, depth, side="right") - 1
-    ended = (base[row] > top[row]) & (depth >= base[row])
-    return tops["label"].combine_chunks().take(pa.array(row, mask=(row < 0) | ended))

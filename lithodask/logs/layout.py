@@ -1,41 +1,22 @@
-"""Which column of a table is what, from names and units alone."""
+"""Which column of a table is what: its depth, its well, its label and its curves."""
 
-import functools
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from lithodask.errors import InputError
-from lithodask.logs.catalogue import Curve, Unit
+from lithodask.logs.catalogue import Unit
 from lithodask.logs.cells import is_number, to_number
-from lithodask.logs.names import listed, name_key, unit_key
+from lithodask.logs.columns import Column, called, describe, readings
+from lithodask.logs.matching import candidates, could_be
+from lithodask.logs.names import alias_line, listed, name_key, unit_key
 from lithodask.logs.rules import Rules
 from lithodask.logs.table import NoLogsError, Notes, RawTable
 
 IDENTITY = ("field", "well", "uwi", "api")
+FORMATIONS = ("formation", "formation_group")
 MOST_COLUMNS = 5000
-
-
-@dataclass(frozen=True)
-class Column:
-    position: int
-    heading: str
-    name: str
-    plain: str
-    """The key of its name without an ending such as `_EDIT`."""
-    unit: str
-    unit_given: bool
-    """The unit comes from the `units` setting."""
-
-    @functools.cached_property
-    def keys(self) -> tuple[str, str]:
-        return name_key(self.heading), name_key(self.name)
-
-    def is_called(self, key: str) -> bool:
-        return key in self.keys
-
-    @property
-    def slot(self) -> str:
-        """Its name among the extracted columns; headings may repeat."""
-        return f"c{self.position}"
+_VERTICAL = ("tvd", "tvdss")
 
 
 @dataclass
@@ -44,24 +25,29 @@ class Layout:
 
     columns: list[Column]
     roles: dict[str, Column]
-    """Of depth, base, label and the IDENTITY."""
+    """Of depth, base, label, site, the FORMATIONS and the IDENTITY."""
     depth_unit: Unit | None
+    depth_kind: str
+    """MD, TVD or TVDSS; empty where the table does not say."""
     items: dict[str, str]
+    item_units: dict[str, str]
     part: str
     nulls: list[str]
     candidates: dict[str, list[Column]] = field(default_factory=dict)
     """For each curve, best first."""
+    could_be: dict[str, list[str]] = field(default_factory=dict)
+    """For each curve, the headings of unused columns that resemble it."""
     coordinates: dict[str, Column] = field(default_factory=dict)
 
     @property
     def measured(self) -> list[Column]:
         """The columns that may give a curve or a coordinate."""
-        candidates = [column for found in self.candidates.values() for column in found]
-        return list(dict.fromkeys([*candidates, *self.coordinates.values()]))
+        found = [column for columns in self.candidates.values() for column in columns]
+        return list(dict.fromkeys([*found, *self.coordinates.values()]))
 
     @property
     def used(self) -> list[Column]:
-        return [*self.roles.values(), *self.measured]
+        return list(dict.fromkeys([*self.roles.values(), *self.measured]))
 
     @property
     def null_codes(self) -> list[float]:
@@ -74,64 +60,63 @@ def role_names(role: str, rules: Rules) -> tuple[str, ...]:
     if role == "depth":
         given = rules.given_name("depth") or rules.given_name("top")
         first, second = ("depth", "top") if rules.kind == "inputs" else ("top", "depth")
-        return (name_key(given),) if given else usual[first] + usual[second]
+        names = usual[first] + usual[second] + usual["tvd"] + usual["tvdss"]
+        return (name_key(given),) if given else names
     if role == "label" and rules.kind == "tops":
         role = "formation"
     if given := rules.given_name(role):
         return (name_key(given),)
-    # A column of logs is a label only when the user says so.
-    return () if (role, rules.kind) == ("label", "inputs") else usual[role]
+    # A column of logs is a label or a formation only when the user says so.
+    return () if rules.kind == "inputs" and role in ("label", *FORMATIONS) else usual[role]
 
 
 def lay_out(table: RawTable, rules: Rules, notes: Notes) -> Layout:
+    """Finds the columns by name, unit and description; their cells only settle ties."""
     if len(table.headings) > MOST_COLUMNS:
         raise InputError(f"it has {len(table.headings):,} columns; the limit is {MOST_COLUMNS:,}")
-    columns = _describe(table, rules)
+    columns = describe(table, rules)
     roles = _find_roles(columns, table, rules)
-    nulls = [code for code in (table.items.get("null"), *rules.source.nulls) if code]
-    unit = _depth_unit(roles, table.index_unit, rules)
-    layout = Layout(columns, roles, unit, table.items, table.part, nulls)
+    layout = Layout(
+        columns,
+        roles,
+        _depth_unit(roles, columns, table, rules),
+        rules.source.depth_kind or _depth_kind(roles["depth"], rules),
+        table.items,
+        table.item_units,
+        table.part,
+        [code for code in (table.items.get("null"), *rules.source.nulls) if code],
+    )
     if rules.kind == "inputs":
-        _find_curves(layout, rules, notes)
+        _find_curves(layout, table, rules, notes)
     return layout
-
-
-def _describe(table: RawTable, rules: Rules) -> list[Column]:
-    given = {name_key(name): unit for name, unit in rules.source.units.items()}
-    columns = []
-    for position, (heading, stated) in enumerate(zip(table.headings, table.units, strict=True)):
-        name, in_heading = rules.catalogue.split_heading(heading)
-        own = given.get(name_key(heading)) or given.get(name_key(name))
-        units = (u for u in (own, stated, in_heading) if u)
-        unit = next((u for u in units if unit_key(u) not in rules.catalogue.no_units), "")
-        column = Column(position, heading, name, rules.catalogue.plain_name(name), unit, bool(own))
-        if not any(column.is_called(name_key(ignored)) for ignored in rules.source.ignore):
-            columns.append(column)
-    return columns
-
-
-def _first_called(columns: list[Column], keys: tuple[str, ...]) -> Column | None:
-    by_name = {column.keys[1]: column for column in reversed(columns)}
-    by_name |= {column.keys[0]: column for column in reversed(columns)}
-    return next((by_name[key] for key in keys if key in by_name), None)
 
 
 def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[str, Column]:
     headings = listed([column.heading for column in columns if column.heading], 20)
-    depth = _index(columns, rules) if table.indexed else None
-    depth = depth or _first_called(columns, role_names("depth", rules))
+    depth = _find_depth(columns, table, rules)
     if depth is None:
         raise NoLogsError(no_depth_message(rules, f" among {headings}"))
     roles = {"depth": depth}
-    for role in ("label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY):
-        free = [column for column in columns if column not in roles.values()]
+    wanted = ["label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY]
+    for role in (*wanted, *{"inputs": FORMATIONS, "tops": FORMATIONS[1:]}.get(rules.kind, ())):
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:
             continue
-        if column := _first_called(free, role_names(role, rules)):
-            roles[role] = column
-        elif role != "label" and given and name_key(given) not in table.items:
+        free = [c for c in columns if c not in roles.values() or (given and role in FORMATIONS)]
+        found = called(free, role_names(role, rules))
+        if role == "base":
+            found.sort(key=lambda column: _is_offset(column, rules))
+        if found:
+            roles[role] = found[0]
+        elif role in (*IDENTITY, "base") and given and name_key(given) not in table.items:
             raise InputError(f"`columns` gives '{given}' as the {role}, but it has {headings}")
+    if not table.indexed and not roles.keys() & IDENTITY[1:]:
+        roles |= _hole(columns, table, rules)
+    if rules.kind == "tops" and "label" not in roles and not rules.given_name("formation"):
+        # `Top` may head the names, and a table may have groups alone.
+        named = [c for c in called(columns, ("top",)) if not len(readings(table, c, rules))]
+        if "formation_group" in roles or named:
+            roles["label"] = named[0] if named else roles["formation_group"]
     for role in {"inputs": (), "labels": ("base", "label"), "tops": ("label",)}[rules.kind]:
         if role not in roles:
             key = "formation" if rules.kind == "tops" else role
@@ -139,12 +124,22 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
     return roles
 
 
+def _hole(columns: list[Column], table: RawTable, rules: Rules) -> dict[str, Column]:
+    """A column `Hole` names the well, with its `Site` if there is one, unless it holds sizes."""
+    usual = rules.catalogue.columns
+    for hole in called(columns, usual["hole"]):
+        if not hole.unit and not (readings(table, hole, rules) % 1).any():
+            sites = called(columns, usual["site"])
+            return {"well": hole, "site": sites[0]} if sites else {"well": hole}
+    return {}
+
+
 def _has_intervals(columns: list[Column], depth: Column, rules: Rules) -> bool:
     if rules.kind != "inputs" or rules.given_name("top") or rules.given_name("base"):
         return True
     # Beside a depth of its own, a top and a base are those of a zone or a core, not of the row.
-    top = _first_called(columns, rules.catalogue.columns["top"])
-    return top == depth if top else _first_called(columns, ("base",)) is not None
+    tops = called(columns, rules.catalogue.columns["top"])
+    return depth in tops if tops else bool(called(columns, ("base",)))
 
 
 def no_depth_message(rules: Rules, where: str) -> str:
@@ -154,76 +149,110 @@ def no_depth_message(rules: Rules, where: str) -> str:
     return f"no {key} column{where}; set `columns: {{{key}: NAME}}`"
 
 
-def _index(columns: list[Column], rules: Rules) -> Column | None:
-    if not columns or rules.given_name("depth"):
-        return None
-    first, catalogue = columns[0], rules.catalogue
-    if unit_key(first.unit) in catalogue.depth_units:
-        return first
-    if unit_key(first.unit) in catalogue.time_units or any(
-        map(first.is_called, catalogue.columns["time"])
-    ):
-        unit = f", in {first.unit}" if first.unit else ""
-        raise NoLogsError(f"it is indexed by time ({first.heading}{unit}), not by depth")
-    return _first_called([first], role_names("depth", rules))
+def _is_offset(column: Column, rules: Rules) -> bool:
+    """Centimetres beside metres are a place within a section of core."""
+    unit = rules.catalogue.depth_units.get(unit_key(column.unit))
+    return unit is not None and unit.name in ("cm", "mm", "in")
 
 
-def _depth_unit(roles: dict[str, Column], in_header: str, rules: Rules) -> Unit | None:
+def _depth_kind(column: Column, rules: Rules) -> str:
+    catalogue = rules.catalogue
+    # A description such as `Measured depth (TVD not computed)` is of a measured depth.
+    about = "" if catalogue.says("measured", column.description[:14]) else column.description
+    for kind in reversed(_VERTICAL):
+        is_named = any(key in catalogue.columns[kind] for key in column.keys)
+        if is_named or catalogue.says(kind, f"{column.heading} {column.unit} {about}"):
+            return kind.upper()
+    return "MD" if catalogue.says("measured", f"{column.heading} {column.description}") else ""
+
+
+def _find_depth(columns: list[Column], table: RawTable, rules: Rules) -> Column | None:
+    """Measured depth before vertical depth, and a column with numbers before one without."""
+    found, catalogue = called(columns, role_names("depth", rules)), rules.catalogue
+    is_indexed = table.indexed and bool(columns) and not rules.given_name("depth")
+    if is_indexed:
+        first = columns[0]
+        if unit_key(first.unit) in catalogue.depth_units:
+            if first in found:
+                found.insert(0, first)
+            elif not any(key in catalogue.known_names for key in first.keys):
+                found.insert(len(called(columns, catalogue.columns["depth"])), first)
+        elif (
+            unit_key(first.unit) in catalogue.time_units or catalogue.role_of(first.name) == "time"
+        ):
+            unit = f", in {first.unit}" if first.unit else ""
+            raise NoLogsError(f"it is indexed by time ({first.heading}{unit}), not by depth")
+        elif first in found:
+            found.insert(0, first)
+    found = list(dict.fromkeys(found))
+    found.sort(key=lambda one: (_depth_kind(one, rules).startswith("TVD"), _is_offset(one, rules)))
+    if len(found) > 1:
+        found = [next((one for one in found if len(readings(table, one, rules))), found[0])]
+    if found and is_indexed and found[0] != columns[0]:
+        own, leading = (_runs_one_way(readings(table, c, rules)) for c in (found[0], columns[0]))
+        if leading and not own:
+            raise InputError(
+                f"{found[0].heading} does not run one way but the first column does, so the"
+                " columns do not match their names"
+            )
+    return found[0] if found else None
+
+
+def _runs_one_way(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return len(steps) > 1 and max((steps > 0).mean(), (steps < 0).mean()) > 0.9
+
+
+def _depth_unit(
+    roles: dict[str, Column], columns: list[Column], table: RawTable, rules: Rules
+) -> Unit | None:
+    """The unit that the table states for its depths, or else for all other depths in it."""
+    known = rules.catalogue.depth_units
     ends = [roles[role] for role in ("depth", "base") if role in roles]
     advice = f"set `units: {{{ends[0].name}: m}}` or ft"
     stated = [(end.heading, end.unit) for end in ends if end.unit_given]
     if not stated:
         stated = [(end.heading, end.unit) for end in ends if end.unit]
-        if ends[0].position == 0 and unit_key(in_header) in rules.catalogue.depth_units:
-            stated.append(("the header's STRT", in_header))
-    units = set()
+        if ends[0].position == 0 and unit_key(table.index_unit) in known:
+            stated.append(("the header's STRT", table.index_unit))
     for heading, unit in stated:
-        if unit_key(unit) not in rules.catalogue.depth_units:
+        if unit_key(unit) not in known:
             raise InputError(f"{heading} is in '{unit}', which is no unit of depth; {advice}")
-        units.add(rules.catalogue.depth_units[unit_key(unit)])
+    units = {known[unit_key(unit)] for _, unit in stated}
     if len(units) > 1:
         claims = " but ".join(f"{heading} is in {unit}" for heading, unit in stated)
         raise InputError(f"{claims}; {advice}")
-    return units.pop() if units else None
+    if not units:
+        items = map(name_key, rules.catalogue.depth_clues.header_items)
+        others = [table.item_units.get(key, "") for key in items]
+        others += [c.unit for c in columns if rules.catalogue.role_of(c.name) in _VERTICAL]
+        units = {known[key] for key in map(unit_key, others) if key in known}
+    return units.pop() if len(units) == 1 else None
 
 
-def _find_curves(layout: Layout, rules: Rules, notes: Notes) -> None:
+def _find_curves(layout: Layout, table: RawTable, rules: Rules, notes: Notes) -> None:
     free = [column for column in layout.columns if column not in layout.roles.values()]
     stored, passed_over = rules.stored, Notes()
-    for name in stored.curves:
-        if found := _candidates(rules.catalogue.curve(name), free, rules, passed_over):
-            layout.candidates[name] = found
+    curves = [rules.catalogue.curve(name) for name in stored.curves]
+    for curve in curves:
+        if found := candidates(curve, free, table.items, rules, passed_over):
+            layout.candidates[curve.name] = found
     for name in stored.coordinates:
-        if column := _first_called(free, (name_key(name),)):
-            layout.coordinates[name] = column
+        if found := called(free, (name_key(name),)):
+            layout.coordinates[name] = found[0]
+    unused = [column for column in free if column not in layout.measured]
+    for curve in curves:
+        by_values = None if curve.name in layout.candidates else table
+        if alike := could_be(curve, unused, by_values, rules):
+            layout.could_be[curve.name] = alike
     notes.merge(passed_over)
-    if not layout.candidates and "label" not in layout.roles:
+    if not layout.candidates and not layout.roles.keys() & {"label", *FORMATIONS}:
         has = listed([column.heading for column in free if column.heading], 20) or "only a depth"
         why = "".join(f"; {line}" for line in passed_over.lines())
+        hints = [
+            f", such as {alias_line(name, alike[0])}" for name, alike in layout.could_be.items()
+        ]
         raise NoLogsError(
             f"it has none of the curves {', '.join(stored.curves)}: it has {has}{why};"
-            " see `curves` and `aliases`"
+            f" see `curves` and `aliases`{''.join(hints[:1])}"
         )
-
-
-def _candidates(curve: Curve, columns: list[Column], rules: Rules, notes: Notes) -> list[Column]:
-    given = rules.given_name(curve.name)
-    own = ((name_key(given),) if given else ()) + curve.own_aliases
-    names = own + curve.aliases + curve.borrows
-    ranks = {key: rank for rank, key in reversed(list(enumerate(names)))}
-    ranked = []
-    for column in columns:
-        rank = ranks.get(column.keys[0], ranks.get(column.keys[1]))
-        if rank is None and curve.units:
-            plain = ranks.get(column.plain)
-            rank = None if plain is None else plain + len(names)
-        if rank is None:
-            continue
-        unit = unit_key(column.unit)
-        fits = not curve.units or unit in curve.units
-        if not fits and unit in rules.catalogue.known_units and not column.unit_given:
-            notes.add(f"{column.heading} is in {column.unit}, so it is not {curve.name}")
-            continue
-        doubt = 0 if fits else 2 if unit else 1
-        ranked.append(((rank >= len(own), doubt, rank, column.position), column))
-    return [column for _, column in sorted(ranked, key=lambda pair: pair[0])]

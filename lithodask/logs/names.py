@@ -1,6 +1,7 @@
 """How names, units and other text are compared."""
 
 import functools
+import json
 import re
 import unicodedata
 
@@ -37,6 +38,16 @@ def is_null_code(text: str) -> bool:
 def unless_placeholder(text: str) -> str:
     """Empty for what people write where they have no field or number."""
     return "" if name_key(text) in _PLACEHOLDERS or is_null_code(text) else text
+
+
+def as_yaml(name: str) -> str:
+    """A name as it can be pasted into a config."""
+    is_plain = re.fullmatch(r"\w[\w.-]*", name) and name.casefold() != "null"
+    return name if is_plain else json.dumps(name, ensure_ascii=False)
+
+
+def alias_line(curve: str, heading: str) -> str:
+    return f"`aliases: {{{as_yaml(curve)}: [{as_yaml(heading)}]}}`"
 
 
 def listed(names: list[str], most: int = 8) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lithodask.config.inputs import CurveEntry, Source
-from lithodask.logs.catalogue import Catalogue, built_in
+from lithodask.logs.catalogue import Catalogue, Curve, built_in
 from lithodask.logs.names import name_key
 
 Kind = Literal["inputs", "labels", "tops"]
@@ -34,7 +34,10 @@ class Rules:
 
     @functools.cached_property
     def catalogue(self) -> Catalogue:
-        return built_in().extended(self.aliases, self.additions)
+        aliases = {name_key(curve): names for curve, names in self.aliases.items()}
+        for curve, names in self.source.aliases.items():
+            aliases[name_key(curve)] = [*names, *aliases.get(name_key(curve), ())]
+        return built_in().extended(aliases, self.additions)
 
     def needs(self, field: str) -> Needs:
         return self.by_field.get(field, self.general)
@@ -47,6 +50,11 @@ class Rules:
             tuple(dict.fromkeys(curve for needs in every for curve in needs.curves)),
             tuple(dict.fromkeys(name for needs in every for name in needs.coordinates)),
         )
+
+    def own_names(self, curve: Curve) -> tuple[str, ...]:
+        """The keys of the names that the user gave a curve, best first."""
+        given = self.given_name(curve.name)
+        return ((name_key(given),) if given else ()) + curve.own_aliases
 
     def given_name(self, role: str) -> str | None:
         """The column that the user named for a role or a curve."""

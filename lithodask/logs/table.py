@@ -7,6 +7,9 @@ import pyarrow as pa
 
 from lithodask.errors import InputError
 
+_MOST_STRAY_LINES = 200
+_FEWEST_ROWS_FOR_A_BROKEN_ONE = 20
+
 
 class NoLogsError(InputError):
     """A sheet, section or frame holds something else; its file may still have logs."""
@@ -19,6 +22,8 @@ class Notes:
     counts: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     """Those of the notes that deserve a look."""
+    losses: list[str] = field(default_factory=list)
+    """Readings that were left out of a file that was otherwise read, each with the mend."""
 
     def add(self, text: str, warn: bool = False) -> None:
         self.counts.setdefault(text, 0)
@@ -34,6 +39,7 @@ class Notes:
         for text, number in other.counts.items():
             self.add(text, text in other.warnings)
             self.count(text, number)
+        self.losses += other.losses
 
     def lines(self, warnings_only: bool = False) -> list[str]:
         return [
@@ -41,6 +47,27 @@ class Notes:
             for text, number in self.counts.items()
             if text in self.warnings or not warnings_only
         ]
+
+
+@dataclass(frozen=True)
+class StrayLine:
+    """A line among the data that is no row of the table."""
+
+    row: int
+    """How many rows come before it."""
+    place: str
+    text: str
+    fault: str = ""
+    """What is wrong with a line of readings; empty for a remark."""
+
+
+def are_few(strays: list[StrayLine], rows: int) -> bool:
+    """Whether these are accidents among so many good rows, and no sign of shifted columns."""
+    among = [stray for stray in strays if stray.fault or stray.row < rows]  # a footer may be long
+    if len(strays) > _MOST_STRAY_LINES or len(among) > max(3, rows // 10):
+        return False
+    broken = sum(bool(stray.fault) for stray in strays)
+    return broken <= min(rows // _FEWEST_ROWS_FOR_A_BROKEN_ONE, 1 + rows // 1000)
 
 
 @dataclass
@@ -61,3 +88,8 @@ class RawTable:
     """The unit that the header gives the index, apart from its column's own."""
     decimal: str = ""
     """The decimal marks that the file shows."""
+    descriptions: list[str] = field(default_factory=list)
+    """Of each column, where the format has them."""
+    item_units: dict[str, str] = field(default_factory=dict)
+    """The units of the header's items."""
+    stray_lines: Callable[[], list[StrayLine]] = list

@@ -1,15 +1,51 @@
 """A well's runs, labels and tops become its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lithodask.logs.intervals import formation_of_samples, label_samples
+from lithodask.logs.catalogue import Catalogue
+from lithodask.logs.curves import without_impossible
+from lithodask.logs.depth import to_metres
+from lithodask.logs.formations import formations_of_samples
+from lithodask.logs.inferred import DEPTH, UnitChoice
+from lithodask.logs.intervals import label_samples
+from lithodask.logs.names import unit_key
 from lithodask.logs.padding import find_padding
 from lithodask.logs.runs import COORDINATES
 from lithodask.logs.splice import fill_along, splice
 from lithodask.logs.table import Notes
+
+
+def in_settled_units(
+    samples: pa.Table,
+    choices: Mapping[str, UnitChoice],
+    settled: Mapping[str, str | None],
+    catalogue: Catalogue,
+    notes: Notes,
+) -> pa.Table:
+    """A run's samples, given the units that were in doubt; None drops a curve."""
+    columns = {name: samples[name] for name in samples.column_names}
+    for name, unit in settled.items():
+        if unit is None:
+            del columns[name]
+            continue
+        curve = catalogue.curve(name)
+        known = catalogue.depth_units if name == DEPTH else curve.units
+        factor = known[unit_key(unit)].factor / known[unit_key(choices[name].units[0])].factor
+        if name == DEPTH:
+            for end in {"depth", "base"} & columns.keys():
+                columns[end] = to_metres(samples[end].to_numpy(), factor)
+        else:
+            values = samples[name].to_numpy().astype(np.float64) * factor
+            columns[name] = without_impossible(curve, values, notes)
+        if factor != 1 or choices[name].certainty == "open":
+            notes.add(
+                f"{choices[name].heading} states no unit, and is in {unit} as other logs are"
+            )
+    return pa.table(columns)
 
 
 def compose(
@@ -30,7 +66,8 @@ def compose(
         notes.count("samples where a label table overrules the file's label", differing, warn=True)
         columns["label"] = pc.coalesce(from_tables, own)
     if tops:
-        columns["formation"] = formation_of_samples(depth, pa.concat_tables(tops))
+        for level, names in formations_of_samples(depth, pa.concat_tables(tops)).items():
+            columns[level] = pc.coalesce(names, columns.get(level, names))
     for name in set(COORDINATES) & set(columns):
         columns[name] = fill_along(depth, samples[name].to_numpy())
     logs = [samples[name].to_numpy() for name in formation_logs if name in columns]

@@ -1,12 +1,11 @@
-"""A block of rows becomes columns of text. A row of the wrong length is refused, never shifted."""
+"""A block of rows becomes columns of text. A row of the wrong length is never shifted."""
 
 import csv
 import functools
 import io
-import itertools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from lithodask.errors import InputError
+from lithodask.logs.cells import is_number
+from lithodask.logs.table import StrayLine, are_few
 
 SPACES = " "
 """As a separator: any run of spaces and tabs."""
@@ -58,10 +59,51 @@ class Block:
 class Columns:
     cells: Callable[[int], pa.Array]
     place: Callable[[int], str]
+    stray_lines: list[StrayLine] = field(default_factory=list)
 
 
 def _wrong_length(place: str, found: int, width: int) -> InputError:
     return InputError(f"{place} has {found} values where the header names {width} columns")
+
+
+def _stray(cells: list[str], row: int, place: str, width: int, is_prose: bool = False) -> StrayLine:
+    """A line of the wrong length is a remark if no cell is a number, or if it reads as prose."""
+    filled = [cell for cell in cells if cell.strip()] or [""]
+    numbers = sum(map(is_number, filled))
+    is_remark = not numbers or (
+        is_prose and not is_number(filled[0]) and 2 * numbers <= len(filled)
+    )
+    fault = "" if is_remark else str(_wrong_length(place, len(cells), width))
+    return StrayLine(row, place, " ".join(filled), fault)
+
+
+def _check_strays(strays: list[StrayLine], rows: int, width: int) -> None:
+    """Many lines of the wrong length mean shifted columns, and a broken last line a cut file."""
+    if not are_few(strays, rows) or any(stray.fault and stray.row == rows for stray in strays):
+        first = next((stray for stray in strays if stray.fault), strays[0])
+        remark = f"{first.place} is no row of {width} values: '{first.text[:40]}'"
+        raise InputError(first.fault or remark)
+
+
+def without_stray_lines(
+    block: Block, width: int, wrapped: bool = False
+) -> tuple[Block, list[StrayLine]]:
+    """Blanks the lines that are no rows of cells parted by spaces."""
+    lines, strays, cells_before = block.text.split(b"\n"), list[StrayLine](), 0
+    for number, line in enumerate(lines):
+        count = len(re.findall(rb'"[^"]*"|\S+', line) if b'"' in line else line.split())
+        if count and count != width and not (wrapped and re.match(rb"\s*[-+.]?\d", line)):
+            if not are_few(strays, len(lines)):
+                break
+            cells = split_line(line.decode(), SPACES)
+            stray = _stray(cells, cells_before // width, block.place(number), width, True)
+            if not wrapped or (not stray.fault and len(cells) > 1 and not cells_before % width):
+                strays.append(stray)
+                lines[number] = b""
+                continue
+        cells_before += count
+    _check_strays(strays, cells_before // width, width)
+    return block.edited(b"\n".join(lines)), strays
 
 
 def split_on_spaces(block: Block, width: int, wrapped: bool = False) -> Columns:
@@ -147,19 +189,30 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def split_block(block: Block, separator: str, width: int) -> Columns:
+    strays: list[StrayLine] = []
     if separator == SPACES:
-        return split_on_spaces(block.without_comments(), width)
+        block = block.without_comments()
+        try:
+            return split_on_spaces(block, width)
+        except InputError:
+            block, strays = without_stray_lines(block, width)
+            return replace(split_on_spaces(block, width), stray_lines=strays)
     table = _split_regular(block.text, separator, width)
     if table is None:
-        rows = [row for _, row in _irregular_rows(block, separator, width)]
+        rows = [row for _, row in _irregular_rows(block, separator, width, strays)]
+        _check_strays(strays, len(rows), width)
         columns = [pa.array([row[at] for row in rows], pa.string()) for at in range(width)]
         table = pa.table(columns, names=list(map(str, range(width))))
 
-    def place(row: int) -> str:
-        line, _ = next(itertools.islice(_irregular_rows(block, separator, width), row, None))
-        return block.place(line)
+    @functools.cache
+    def lines() -> list[int]:
+        return [line for line, _ in _irregular_rows(block, separator, width, [])]
 
-    return Columns(lambda position: table.column(position).combine_chunks(), place)
+    return Columns(
+        lambda position: table.column(position).combine_chunks(),
+        lambda row: block.place(lines()[row]),
+        strays,
+    )
 
 
 def _split_regular(text: bytes, separator: str, width: int) -> pa.Table | None:
@@ -184,24 +237,24 @@ def _split_regular(text: bytes, separator: str, width: int) -> pa.Table | None:
         return None
 
 
-def _irregular_rows(block: Block, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its line, past comments, spare separators and a closing remark."""
+def _irregular_rows(
+    block: Block, separator: str, width: int, strays: list[StrayLine]
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line, past comments and spare separators. Other lines go to `strays`."""
     lines = io.TextIOWrapper(io.BytesIO(block.text), "utf-8", newline="\n")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    remark, line = None, 0
+    rows, line, most_rows = 0, 0, block.text.count(b"\n")
     try:
         for row in reader:
             start, line = line, reader.line_num
             if row and line - start > 1 and row[-1].count(separator) >= width - 1:
                 raise InputError(f"{block.place(start)}: a quotation mark is never closed")
             if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
-                if remark:
-                    raise remark
+                rows += 1
                 yield start, row
             elif "".join(row).strip() and not row[0].lstrip().startswith("#"):
-                fault = _wrong_length(block.place(start), len(row), width)
-                if len(row) > 1 or re.fullmatch(r"[\d\s.,+-]+", row[0]):
-                    raise fault
-                remark = remark or fault
+                strays.append(_stray(row, rows, block.place(start), width))
+                if not are_few(strays, most_rows):
+                    _check_strays(strays, rows, width)
     except csv.Error as error:
         raise InputError(f"{block.place(line)}: a quotation mark is never closed") from error

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from lithodask.errors import InputError
 from lithodask.logs.cells import decimal_marks
+from lithodask.logs.names import name_key
 from lithodask.logs.rules import Rules
 from lithodask.logs.table import RawTable
 from lithodask.readers.blocks import SPACES, Block, split_block, split_line
-from lithodask.readers.header import HEAD_ROWS, find_header, read_header
+from lithodask.readers.header import HEAD_ROWS, find_header, read_header, units_in_titles
 
 SEPARATORS = ["\t", ";", "|", ",", SPACES]
 HEAD_BYTES = 1 << 20
@@ -24,6 +25,7 @@ class Dialect:
     units: list[str]
     decimal: str
     header_lines: int
+    item_units: dict[str, str]
 
 
 def _sniff_separator(header_line: str) -> str:
@@ -59,8 +61,21 @@ def _head_lines(text: bytes) -> list[tuple[int, str]]:
     return rows
 
 
+def _listed_header(lines: list[str]) -> Dialect | None:
+    """Petrel lists the headings one to a line, between BEGIN HEADER and END HEADER."""
+    keys = [name_key(line[:40]) for line in lines]
+    if "beginheader" not in keys or "endheader" not in keys:
+        return None
+    begin, end = keys.index("beginheader"), keys.index("endheader")
+    headings = [line.rpartition(",")[2].strip() for line in lines[begin + 1 : end] if line.strip()]
+    titles = units_in_titles(lines[:begin])
+    return Dialect(SPACES, headings, [""] * len(headings), ",.", end + 1, titles)
+
+
 def sniff(text: bytes, rules: Rules) -> Dialect:
     ends, lines = zip(*_head_lines(text), strict=True)
+    if dialect := _listed_header(list(lines)):
+        return dialect
     # Rows of numbers cannot be the header, and a wide table has very many cells.
     worded = [_loose_cells(line) if re.search(r"[^\W\d_]{2}", line) else [] for line in lines]
     at = find_header(worded if any(worded) else [_loose_cells(lines[0])], rules)
@@ -79,7 +94,8 @@ def sniff(text: bytes, rules: Rules) -> Dialect:
         width -= 1
     marks = decimal_marks(cell for row in rows[header.first_data_row :] for cell in row[:200])
     header_lines = ends[header.first_data_row - 1]
-    return Dialect(separator, header.headings[:width], header.units[:width], marks, header_lines)
+    headings, units = header.headings[:width], header.units[:width]
+    return Dialect(separator, headings, units, marks, header_lines, header.item_units)
 
 
 def after_lines(text: bytes, count: int) -> Block:
@@ -92,7 +108,13 @@ def after_lines(text: bytes, count: int) -> Block:
 def block_table(block: Block, dialect: Dialect) -> RawTable:
     columns = split_block(block, dialect.separator, len(dialect.headings))
     return RawTable(
-        dialect.headings, dialect.units, columns.cells, columns.place, decimal=dialect.decimal
+        dialect.headings,
+        dialect.units,
+        columns.cells,
+        columns.place,
+        decimal=dialect.decimal,
+        item_units=dialect.item_units,
+        stray_lines=lambda: columns.stray_lines,
     )
 
 

@@ -16,6 +16,9 @@ from lithodask.logs.cells import cell_text
 from lithodask.logs.names import name_key
 from lithodask.logs.table import NoLogsError, RawTable
 
+# The last three are what dlisio raises for a frame whose channels are lost.
+_DAMAGE = (RuntimeError, EOFError, KeyError, ValueError, AttributeError)
+
 
 def read_dlis(file: IO[bytes]) -> Iterator[RawTable | NoLogsError]:
     dlisio = import_extra("dlisio", "dlis")
@@ -36,18 +39,21 @@ def read_dlis(file: IO[bytes]) -> Iterator[RawTable | NoLogsError]:
 def _damage_refused() -> Iterator[None]:
     try:
         yield
-    except (RuntimeError, EOFError, KeyError, ValueError, AttributeError) as error:
-        # The last three are what dlisio raises for a frame whose channels are lost.
+    except _DAMAGE as error:
         reason = " ".join(str(error).split())[:200]
         raise InputError(f"it cannot be read as DLIS: {reason}") from error
 
 
+def _parameters(logical: Any) -> Iterator[tuple[str, str]]:
+    """Those with one value. None is needed to read the logs, so a damaged one is passed over."""
+    for parameter in logical.parameters:
+        with contextlib.suppress(*_DAMAGE, TypeError, IndexError):
+            if np.size(values := parameter.values) == 1:
+                yield name_key(cell_text(parameter.name)), cell_text(np.ravel(values).tolist()[0])
+
+
 def _items(logical: Any) -> dict[str, str]:
-    items = {
-        name_key(cell_text(parameter.name)): cell_text(np.ravel(parameter.values).tolist()[0])
-        for parameter in logical.parameters
-        if np.size(parameter.values) == 1
-    }
+    items = dict(_parameters(logical))
     for origin in logical.origins[:1]:
         stated = {"well": origin.well_name, "field": origin.field_name, "uwi": origin.well_id}
         items |= {role: cell_text(value) for role, value in stated.items() if cell_text(value)}
@@ -68,6 +74,7 @@ def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
         return pa.array(np.ascontiguousarray(values))
 
     channels = [frame.channels[at] for at in scalar]
+    about = [c.long_name if isinstance(c.long_name, str) else "" for c in channels]
     return RawTable(
         [cell_text(channel.name) for channel in channels],
         [cell_text(channel.units) for channel in channels],
@@ -75,4 +82,5 @@ def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
         part=part,
         items=items,
         indexed=True,
+        descriptions=[index if "VERTICAL" in index.upper() else "".join(about[:1]), *about[1:]],
     )

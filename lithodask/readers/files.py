@@ -5,21 +5,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import IO
+from urllib.parse import unquote
 
 from lithodask.errors import InputError
 from lithodask.logs.extract import extract
 from lithodask.logs.layout import lay_out
-from lithodask.logs.names import listed, tidy
+from lithodask.logs.names import listed, name_key, tidy
 from lithodask.logs.rules import Rules
 from lithodask.logs.runs import LeftOut, Run, make_runs, names_wells
+from lithodask.logs.several_wells import check_one_well
 from lithodask.logs.table import NoLogsError, Notes, RawTable
 from lithodask.readers.delimited import read_delimited
 from lithodask.readers.dlis import read_dlis
 from lithodask.readers.formats import format_of, start_and_size
-from lithodask.readers.las import read_las
+from lithodask.readers.las import UNUSED_TEXT, read_las
 from lithodask.readers.parquet import read_parquet
 from lithodask.readers.workbook import read_workbook
-from lithodask.text import decode
+from lithodask.text import decode_table
 
 MOST_BYTES = {"las": 1 << 29, "text": 1 << 29, "workbook": 1 << 29, "dlis": 1 << 32}
 """For a file that one worker reads whole."""
@@ -44,6 +46,18 @@ def well_named_after(path: str, rules: Rules) -> str:
     return tidy(name.encode(errors="replace").decode())
 
 
+def partition_items(path: str, rules: Rules) -> dict[str, str]:
+    """What folders such as `field=North/well=A-1` say of the files in them, as header items."""
+    items = {}
+    for folder in PurePosixPath(path).parent.parts:
+        key, is_partition, value = map(unquote, folder.partition("="))
+        if is_partition and value != "__HIVE_DEFAULT_PARTITION__":
+            items[name_key(key)] = tidy(value)
+            if rules.catalogue.role_of(key) == "hole":
+                items.setdefault("well", items.get("site", "") + tidy(value))
+    return items
+
+
 def read_tables(
     file: IO[bytes], path: str, rules: Rules
 ) -> tuple[str, Iterable[RawTable | NoLogsError]]:
@@ -63,7 +77,9 @@ def read_tables(
         return kind, read_dlis(file)
     if kind == "workbook":
         return kind, read_workbook(file.read(size), rules)
-    text = decode(file.read(size), rules.source.encoding)
+    text = decode_table(
+        file.read(size), rules.source.encoding, UNUSED_TEXT if kind == "las" else None
+    )
     if kind == "las" or looks_like_las(text):
         return "las", read_las(text)
     return kind, read_delimited(text, rules)
@@ -79,6 +95,7 @@ def read_file(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = F
             passed_over.append(str(table))
             continue
         contents.headings += table.headings
+        table.items = partition_items(path, rules) | table.items
         is_sheet = kind == "workbook"
         by_sheet = is_sheet and rules.source.well_from == "sheet"
         where = f"{table.part}: " if table.part else ""
@@ -109,8 +126,11 @@ def _add_table(table: RawTable, name: str, rules: Rules, contents: Contents) -> 
     rows = extract(table, layout, rules, notes)
     if not len(rows.table):
         raise NoLogsError("it has no data rows")
-    results = list(make_runs(rows, layout, rules, name, notes))
     has_names = names_wells(layout, rules)
+    results = list(make_runs(rows, layout, rules, name, notes))
+    is_nameless = len(results) == 1 and isinstance(results[0], Run) and results[0].name_is_guess
+    if is_nameless and rules.kind == "inputs" and not table.indexed:
+        check_one_well(table, layout, rules)
     for result in results:
         if isinstance(result, Run):
             contents.runs.append(result)

@@ -1,5 +1,6 @@
 """Finding a table's header among title rows, and the row of units below it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ from lithodask.logs.table import NoLogsError
 
 HEAD_ROWS = 200
 """The header must be among a table's first rows."""
+_DEPTH_UNIT = re.compile(
+    r"(?:depths?\W+(?:units?|(?:are )?in)|units?\W+(?:in|of|for)\W+depths?)\W+(\w+)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,14 @@ class Header:
     headings: list[str]
     units: list[str]
     first_data_row: int
+    item_units: dict[str, str]
+    """The depth's unit, where a title row gives it."""
+
+
+def units_in_titles(titles: Sequence[str]) -> dict[str, str]:
+    """From lines such as `Depth unit: ft` and `Unit in depth: m`."""
+    found = next(filter(None, map(_DEPTH_UNIT.search, titles)), None)
+    return {"depthunit": found[1]} if found else {}
 
 
 def find_header(rows: Sequence[Sequence[str]], rules: Rules) -> int:
@@ -56,4 +68,4 @@ def read_header(rows: Sequence[Sequence[str]], at: int, rules: Rules) -> Header:
                 break
             units = row[: len(headings)] + units[len(row) :]
         first = number + 1
-    return Header(headings, units, first)
+    return Header(headings, units, first, units_in_titles([" ".join(row) for row in rows[:at]]))

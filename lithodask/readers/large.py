@@ -12,10 +12,12 @@ from lithodask.logs.runs import names_wells
 from lithodask.logs.table import Notes, RawTable
 from lithodask.readers.blocks import Block
 from lithodask.readers.delimited import HEAD_BYTES, Dialect, after_lines, block_table, sniff
-from lithodask.readers.files import looks_like_las
+from lithodask.readers.files import looks_like_las, partition_items
 from lithodask.readers.formats import format_of, start_and_size
 from lithodask.readers.parquet import damage_refused, names_at, open_parquet, parquet_table
-from lithodask.text import decode
+from lithodask.text import decode_table
+
+_FIRST_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -35,26 +37,25 @@ def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
     kind, dialect = format_of(path, start), None
     if kind == "parquet" and size:
         parquet = open_parquet(file)
-        table, blocks, rows = (
-            parquet_table(parquet),
-            parquet.num_row_groups,
-            parquet.metadata.num_rows,
-        )
+        blocks, rows = parquet.num_row_groups, parquet.metadata.num_rows
         if rows <= 2 * rules.block_rows:
             return None
+        with damage_refused():
+            table = parquet_table(parquet, next(parquet.iter_batches(_FIRST_ROWS)))
     elif kind == "text" and size > 2 * rules.block_bytes:
         head = file.read(HEAD_BYTES).rpartition(b"\n")[0]
         if not head or b"\0" in head:  # UTF-16 cannot be cut at a newline's byte
             return None
-        text = decode(head, rules.source.encoding)
+        text = decode_table(head, rules.source.encoding)
         if looks_like_las(text):
             return None
         dialect = sniff(text, rules)
-        table = block_table(Block(b"", 0, 0), dialect)
+        table = block_table(after_lines(text + b"\n", dialect.header_lines), dialect)
         blocks, rows = -(-size // rules.block_bytes), size * (head.count(b"\n") + 1) // len(head)
     else:
         return None
     notes = Notes()
+    table.items = partition_items(path, rules)
     layout = lay_out(table, rules, notes)
     return LargeTable(layout, notes, dialect, blocks, rows) if names_wells(layout, rules) else None
 
@@ -73,7 +74,7 @@ def read_block_tables(
                 before += len(batch)
         return
     offset = number * rules.block_bytes
-    text = decode(read_block(file, offset, rules.block_bytes, b"\n"), rules.source.encoding)
+    text = decode_table(read_block(file, offset, rules.block_bytes, b"\n"), rules.source.encoding)
 
     def lines_before() -> int:
         file.seek(0)

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lasio.reader import read_header_line
 
@@ -18,6 +18,15 @@ from lithodask.readers.las_data import split_data
 _LONGEST_LINE = 1000
 """The rest of a header line is description; lasio's patterns are slow on very long lines."""
 _BEFORE_THE_COLON = ("strt", "stop", "step", "null")
+_TITLE = re.compile(
+    rb"~(?:[A-Za-z]|\s+(?:(?:ver|well|curve|par|other|asc|log|[vwcpoa]\b)|\w+_))", re.I
+)
+"""A tilde with nothing after it, or a rule or a remark, starts no section."""
+UNUSED_TEXT = re.compile(
+    r"^~O[^~]*|^[ \t]*#.*|^(?![ \t]*(?:WELL|WN|FLD|FN|UWI)\b)[ \t]*[A-Z][\w-]* *\..*:.*",
+    re.M | re.I | re.A,
+)
+"""Comments, and header lines other than the well's names."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class _Header:
     version: dict[str, str] = field(default_factory=dict)
     well: dict[str, str] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)
-    index_unit: str = ""
+    units: dict[str, str] = field(default_factory=dict)
 
 
 def _sections(text: bytes) -> Iterator[_Section]:
@@ -48,7 +57,7 @@ def _sections(text: bytes) -> Iterator[_Section]:
     while at >= 0:
         start = text.rfind(b"\n", 0, at) + 1
         end = text.find(b"\n", at) % (len(text) + 1)
-        if not text[start:at].strip():
+        if not text[start:at].strip() and _TITLE.match(text, at, end):
             titles.append((start, end))
         at = text.find(b"~", end)
     stops = [start for start, _ in titles[1:]] + [len(text)]
@@ -63,9 +72,15 @@ def _items(section: _Section, kind: str = "") -> list[_Item]:
         # A stray line of prose has neither a mnemonic before a period nor a colon after one.
         is_item = re.match(r"[^\s.:]*\s*\.|[^:]*\..*:" if kind == "Curves" else r".*[.:]", line)
         is_item = is_item or re.match(r"\S+\s*:", line)
-        if is_item and not line.startswith("#"):
-            items.append(_Item(**read_header_line(line, section_name=kind)))
+        if is_item and not line.startswith(("#", "~")):
+            items.append(_at_first_colon(_Item(**read_header_line(line, section_name=kind))))
     return items
+
+
+def _at_first_colon(item: _Item) -> _Item:
+    """The standard ends a value at the last colon, but descriptions hold colons too."""
+    value, *rest = re.split(r"(?:^|\s):|:\s", item.value, maxsplit=1)
+    return replace(item, value=value.strip(), descr=": ".join([*rest, item.descr]).strip())
 
 
 def _well_value(item: _Item, old_version: bool) -> str:
@@ -76,6 +91,9 @@ def _well_value(item: _Item, old_version: bool) -> str:
     # With no space after the period, a name or number lands in the unit.
     is_text = bool(captions) or key == "null"
     before = f"{item.unit} {item.value}".strip() if is_text else item.value
+    name, gap, last_words = before.rpartition("  ")
+    if gap and name_key(last_words) in captions:  # a description that lacks its colon
+        return name.strip()
     if key in _BEFORE_THE_COLON or name_key(item.descr) in captions:
         return before
     caption, _, rest = f"{before}:{item.descr}".partition(":")
@@ -120,6 +138,7 @@ def read_las(text: bytes) -> list[RawTable]:
         elif kind == "P":
             for item in _items(section, "Parameter"):
                 header.parameters.setdefault(name_key(item.name), item.value)
+                header.units.setdefault(name_key(item.name), item.unit)
         elif kind == "C":
             name = name_key(section.title.split()[0])
             definitions[name] = section
@@ -142,8 +161,7 @@ def _read_well(section: _Section, header: _Header) -> None:
     for item in _items(section, "Well"):
         if value := _well_value(item, old_version):
             header.well.setdefault(name_key(item.name), value)
-        if name_key(item.name) == "strt":
-            header.index_unit = item.unit
+        header.units[name_key(item.name)] = item.unit
 
 
 def _check_title(data: _Section, names: list[str]) -> None:
@@ -163,6 +181,7 @@ def _table(data: _Section, definition: _Section | None, header: _Header, part: s
     names = [curve.name for curve in curves]
     _check_title(data, names)
     split = functools.cache(lambda: split_data(data.body, len(names), header.version))
+    units = header.units if part in ("", "section 1") else {}  # STRT describes the first only
     return RawTable(
         names,
         [curve.unit.rstrip(":") for curve in curves],
@@ -171,7 +190,9 @@ def _table(data: _Section, definition: _Section | None, header: _Header, part: s
         part=part,
         items=header.parameters | header.well,
         indexed=True,
-        # STRT describes the first section only.
-        index_unit=header.index_unit if part in ("", "section 1") else "",
+        index_unit=units.get("strt", ""),
         decimal=",.",  # LAS has no thousands marks
+        descriptions=[curve.descr for curve in curves],
+        item_units=units,
+        stray_lines=lambda: split().stray_lines,
     )

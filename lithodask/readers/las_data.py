@@ -9,7 +9,14 @@ import numpy as np
 
 from lithodask.errors import InputError
 from lithodask.logs.cells import numbers
-from lithodask.readers.blocks import SPACES, Block, Columns, split_block, split_on_spaces
+from lithodask.readers.blocks import (
+    SPACES,
+    Block,
+    Columns,
+    split_block,
+    split_on_spaces,
+    without_stray_lines,
+)
 
 _DELIMITERS = {"COMMA": ",", "TAB": "\t", "SEMICOLON": ";"}
 _RUN_ON_MINUS = re.compile(rb"([.,]\d+(?:[eE][+-]\d+)?|\d(?=-999))(?=-\.?\d)")
@@ -48,6 +55,14 @@ def _attempts(block: Block, width: int, version: dict[str, str]) -> Iterator[Cal
     if "wrap" not in version:
         yield lambda: _unwrap(block, width)
 
+    def past_stray_lines() -> Columns:
+        rest, strays = without_stray_lines(_mended(block), width, wrapped)
+        if all(stray.row == 0 for stray in strays) and not rest.text.strip():
+            raise InputError("it has no data rows")
+        return replace(split(rest, width), stray_lines=strays)
+
+    yield past_stray_lines
+
 
 def _mended(block: Block) -> Block:
     """Part 72.5-999.25, and keep a date with its time of day."""
@@ -58,9 +73,10 @@ def _mended(block: Block) -> Block:
 def _unwrap(block: Block, width: int) -> Columns:
     columns = split_on_spaces(block, width, wrapped=True)
     # A missing value can leave the count right; the index then stops running one way.
-    steps = np.diff(numbers(columns.cells(0), ",."))
+    steps, last = (np.diff(numbers(columns.cells(at), ",.")) for at in (0, width - 1))
     turns = np.flatnonzero(np.diff(np.sign(steps[steps != 0])))
-    if len(turns):
+    index_is_last = len(last) > 2 and last[0] and np.allclose(last, last[0], rtol=0.1)
+    if len(turns) and not index_is_last:
         place = columns.place(int(np.flatnonzero(steps)[turns[0] + 1]) + 1)
         raise InputError(f"{place}: the depth turns back, so a wrapped row may lack a value")
     return columns

@@ -27,7 +27,7 @@ def _readings(data: bytes) -> Iterator[Grid]:
         raise InputError(f"it has {len(data) >> 20:,} MB; the limit is {MOST_BYTES >> 20} MB")
     tables: Iterator
     if format_of("", data) == "workbook":
-        tables = (rows for _, rows in sheets(data, None))
+        tables = (rows for _, rows in sheets(data, None, []))
     else:
         lines = decode(data, None).decode().splitlines(keepends=True)
         tables = (csv.reader(lines, delimiter=s, skipinitialspace=True) for s in SEPARATORS)

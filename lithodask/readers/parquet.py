@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lithodask.errors import InputError
+from lithodask.logs.catalogue import built_in
 from lithodask.logs.names import tidy
 from lithodask.logs.table import RawTable
 
@@ -49,6 +50,14 @@ def _scalar_fields(file: pq.ParquetFile) -> list[pa.Field]:
     return [field for field in file.schema_arrow if not pa.types.is_nested(field.type)]
 
 
+def _unit(field: pa.Field, is_stored_well: bool) -> str:
+    """A file of a store's own `wells/` has every column in its stored unit."""
+    if is_stored_well:
+        return "m" if field.name in ("depth", "base") else built_in().curve(field.name).unit
+    found = field.metadata or {}
+    return (found.get(b"unit") or found.get(b"units", b"")).decode()
+
+
 def parquet_table(
     file: pq.ParquetFile, batch: pa.RecordBatch | None = None, rows_before: int = 0
 ) -> RawTable:
@@ -61,10 +70,10 @@ def parquet_table(
         rows = file.read([name], use_threads=False) if batch is None else batch
         return _plain_cells(rows.column(name))
 
-    metadata = [field.metadata or {} for field in fields]
+    is_stored_well = b"lithodask" in (file.schema_arrow.metadata or {})
     return RawTable(
         [tidy(field.name) for field in fields],
-        [(found.get(b"unit") or found.get(b"units", b"")).decode() for found in metadata],
+        [_unit(field, is_stored_well) for field in fields],
         cells,
         place=lambda row: f"row {rows_before + row + 1}",
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from lithodask.errors import InputError
 from lithodask.logs.cells import cell_text, decimal_marks
@@ -19,8 +19,13 @@ MOST_UNPACKED_BYTES = 1 << 30
 MOST_CELLS = 30_000_000
 
 
-def sheets(data: bytes, wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
-    """The name and rows of each sheet, or of the one that is wanted."""
+def sheets(
+    data: bytes, wanted: str | None, hidden: list[str]
+) -> Iterator[tuple[str, list[list[Any]]]]:
+    """The name and rows of each sheet that is not hidden, or of the one that is wanted.
+
+    The names of the sheets that are passed over go to `hidden`.
+    """
     try:
         if data.startswith(b"PK"):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -30,10 +35,13 @@ def sheets(data: bytes, wanted: str | None) -> Iterator[tuple[str, list[list[Any
                     f" {MOST_UNPACKED_BYTES >> 20:,} MB; save it as CSV"
                 )
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        chosen = [
-            n for n in names if not wanted or n.strip().casefold() == wanted.strip().casefold()
-        ]
+        every = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in every]
+        if wanted:
+            chosen = [n for n in names if n.strip().casefold() == wanted.strip().casefold()]
+        else:
+            chosen = [sheet.name for sheet in every if sheet.visible == SheetVisibleEnum.Visible]
+            hidden += [name for name in names if name not in chosen]
         if not chosen:
             raise InputError(f"it has no sheet '{wanted}'; it has {listed(names, 20)}")
         for name in chosen:
@@ -68,13 +76,17 @@ def _table(name: str, rows: list[list[Any]], rules: Rules) -> RawTable:
         cells=lambda position: typed_cells([row[position] for row in body]),
         place=lambda row: f"row {first + row + 1}",
         part=name,
+        item_units=header.item_units,
         decimal=decimal_marks(cell for row in head[first:] for cell in row),
     )
 
 
 def read_workbook(data: bytes, rules: Rules) -> Iterator[RawTable | NoLogsError]:
-    for name, rows in sheets(data, rules.source.sheet):
+    hidden: list[str] = []
+    for name, rows in sheets(data, rules.source.sheet, hidden):
         try:
             yield _table(name, rows, rules)
         except NoLogsError as error:
             yield NoLogsError(f"{name}: {error}")
+    for name in hidden:
+        yield NoLogsError(f"{name}: it is a hidden sheet, which only `sheet` reads")
