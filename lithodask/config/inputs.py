@@ -155,3 +155,6 @@ def _useless(settings: FileSettings, source: Source, kind: str, curves: list[str
         if kind != "inputs" and getattr(settings, name):
             return f"{name}: a table under `{kind}` has no curves"
     return None
+
+
+INTERVAL_COLUMNS = ROLES["inputs"]

@@ -108,7 +108,8 @@ other_curves: '(rop|wob|rpm|tens|temp|mud|mw|ecd|rm|rmf|rmc|rw|vsh|vcl|sw|so|sxo
 # rare: a wider range, for which the well's other curves must speak.
 # believed: medians for which a stated unit stands (default: typical).
 # mistakes: factors that undo a conversion that was made twice.
-# rock: a median in this range means rock in which the other logs have these medians.
+# rock: a median in this range means rock in which the other logs have these medians. The first of
+#   them counts double.
 # near: a curve whose median is about the same, and the range of the ratio.
 # goes_with: a unit of another curve that speaks for a unit of this one.
 # zero_fill: a stretch of zeros stands for no reading.
@@ -153,7 +154,7 @@ curves:
     typical: [0.01, 0.8]
     zero_fill: true
     rock:
-      - {median: [-0.05, 0.01], RHOB: [2.55, 6], DT: [30, 75], GR: [0, 50]}
+      - {median: [-0.05, 0.01], DT: [30, 75], RHOB: [2.55, 6], GR: [0, 50]}
       - {median: [0.3, 1.2], RHOB: [0.5, 2.67], DT: [58, 400]}
     scales:
       limestone: {names: '.*(lim|lime|limestone|ls|lst)|nphl|nprl|ncnpl|tnpl|[af]plc|np(c|ck)?lf?m', words: '\blim(e|estone)?\b|\blst?\b|\blpu\b|calcite|caliza|^0(\.0*)?$|^2\.?710*$'}

@@ -53,16 +53,21 @@ def median_of(curve: Curve, values: np.ndarray) -> float | None:
 
 def _verdict(curve: Curve, values: np.ndarray, logs: Logs) -> Verdict:
     """What the other logs say of these readings, each over the rows that it shares with them."""
+    median = float(np.median(values))
+    expected = list(curve.near.items())
+    for rock in curve.rock:
+        if within(median, rock["median"]):
+            ranges = [(name, ends) for name, ends in rock.items() if name != "median"]
+            expected += [ranges[0], *ranges]
     agreeing = []
-    for name, other in logs.items():
-        rocks = [rock for rock in curve.rock if name in rock]
-        if (rocks or name in curve.near) and (both := ~np.isnan(other + values)).any():
-            own, theirs = float(np.median(values[both])), float(np.median(other[both]))
-            agreeing += [
-                within(theirs, rock[name]) for rock in rocks if within(own, rock["median"])
-            ]
-            if name in curve.near and theirs > 0:
-                agreeing.append(within(own / theirs, curve.near[name]))
+    for name, ends in expected:
+        if name in logs and (both := ~np.isnan(logs[name])).any():
+            theirs = float(np.median(logs[name][both]))
+            if name in curve.near:
+                theirs = float(np.median(values[both])) / theirs
+            elif not np.isclose(np.median(values[both]), median, rtol=0.25, atol=0.01):
+                continue  # that log covers other rock than most of this one
+            agreeing.append(within(theirs, ends))
     lead = 2 * sum(agreeing) - len(agreeing)
     return "none" if not agreeing else "for" if lead > 0 else "against" if lead < 0 else "split"
 
@@ -167,7 +172,9 @@ def _described(units: list[Unit], curve: Curve) -> str:
 
 
 def _corrected(unit: Unit, why: str, curve: Curve) -> Conversion:
-    return Conversion(unit, f", read as {_described([unit], curve)}", doubt=f"{why}; it is read so")
+    return Conversion(
+        unit, f", corrected as readings {_described([unit], curve)}", doubt=f"{why}; it is read so"
+    )
 
 
 def _infer(readings: _Readings, column: Column, units: Mapping[str, str]) -> Conversion:

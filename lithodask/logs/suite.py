@@ -123,7 +123,7 @@ class _Reader:
         how = conversion.note if conversion else ", as it stands"
         if conversion and conversion.unit.factor != 1:
             values = values * conversion.unit.factor
-            how += f", converted to {curve.unit}"
+            how += f", converted to {curve.unit}" * (conversion.unit not in curve.mistakes)
         scale = scale_of(curve, column, self.layout.items, self.rules) if curve.scales else None
         if scale and scale.points:
             # A zero may fill a gap, and must stay one to be known for it.

@@ -42,9 +42,7 @@ def in_settled_units(
             values = samples[name].to_numpy().astype(np.float64) * factor
             columns[name] = without_impossible(curve, values, notes)
         if factor != 1 or choices[name].certainty == "open":
-            notes.add(
-                f"{choices[name].heading} states no unit, and is in {unit} as other logs are"
-            )
+            notes.add(f"{choices[name].heading} states no unit, and is in {unit} as other logs are")
     return pa.table(columns)
 
 

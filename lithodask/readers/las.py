@@ -80,7 +80,7 @@ def _items(section: _Section, kind: str = "") -> list[_Item]:
 def _at_first_colon(item: _Item) -> _Item:
     """The standard ends a value at the last colon, but descriptions hold colons too."""
     value, *rest = re.split(r"(?:^|\s):|:\s", item.value, maxsplit=1)
-    return replace(item, value=value.strip(), descr=": ".join([*rest, item.descr]).strip())
+    return replace(item, value=value.strip(), descr=":".join([*rest, item.descr]).strip())
 
 
 def _well_value(item: _Item, old_version: bool) -> str:

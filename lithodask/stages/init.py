@@ -1,26 +1,27 @@
 """`lithodask init`: a commented config that runs, from a look at the files."""
 
+import contextlib
 import os
 import textwrap
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import yaml
 
 from lithodask.errors import ConfigError, explain
 from lithodask.logs.catalogue import built_in
-from lithodask.logs.names import listed
+from lithodask.logs.identity import Identity, WellFinder, name_wells
+from lithodask.logs.names import listed, name_key
 from lithodask.readers.formats import suffix_of
 from lithodask.redaction import without_secrets
-from lithodask.stages.ingest.findings import Finding, inspect_file
+from lithodask.stages.ingest.findings import Finding, FoundWell, inspect_file
 from lithodask.stages.ingest.sources import KINDS, Walk
 from lithodask.store.files import open_location
 
 _MOST_FILES = 200
-"""Of each ending under each path, evenly spread."""
+"""Of each ending under each path, evenly spread; all, if the files name their fields."""
 _ABOUT_THE_HOLE = ("BS", "DRHO")
-_TOLERATED_SHARE = 0.1
-"""Of the files, that a chosen curve may get refused."""
 
 
 @dataclass
@@ -30,6 +31,33 @@ class _Entry:
     settings: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
+    @property
+    def label(self) -> str | None:
+        """The column that is the likeliest lithology in most of its files."""
+        likeliest = Counter(name for found in self.findings for name in found.labels[:1])
+        spellings = Counter(name_key(name) for name in likeliest.elements())
+        return max(likeliest, key=lambda name: spellings[name_key(name)], default=None)
+
+    def wells(self) -> Iterator[tuple[Identity, FoundWell]]:
+        """As they are read with these settings."""
+        label = name_key(self.label or "")
+        for found in self.findings:
+            is_labelled = found.kind == "labels" or [label] == list(map(name_key, found.labels[:1]))
+            for well in found.wells:
+                identity = well.identity
+                identity = replace(identity, field=self.settings.get("field", identity.field))
+                if self.settings.get("well_from"):
+                    identity = replace(identity, well=found.sheet)
+                yield identity, well if is_labelled else replace(well, classes=set())
+
+
+@dataclass
+class _Well:
+    """What all of its files give."""
+
+    curves: set[str] = field(default_factory=set)
+    classes: set[str] = field(default_factory=set)
+
 
 def starter_config(paths: list[str], config_folder: str) -> str:
     """The YAML text, with paths relative to `config_folder`."""
@@ -37,14 +65,15 @@ def starter_config(paths: list[str], config_folder: str) -> str:
     entries = [entry for path in paths for entry in _entries(path, unusable)]
     logs = [found for entry in entries for found in entry.findings if found.kind == "inputs"]
     faults = [f"{os.path.basename(path)}: {reason}" for path, reason in unusable.items()]
-    if not logs:
+    if not any(well.curves for found in logs for well in found.wells):
         raise ConfigError("found no well logs" + "".join(f"\n{fault}" for fault in faults[:10]))
     lines = ["# Relative paths start at this file.", "store: out"]
     for kind in KINDS:
         if own := [entry for entry in entries if entry.findings[0].kind == kind]:
             lines += ["", f"{kind}:"]
             lines += [line for entry in own for line in _entry_lines(entry, config_folder)]
-    lines += ["", *_curve_lines(logs)]
+    wells = _wells(entries)
+    lines += ["", *_curve_lines(list(wells.values()), logs), *_field_lines(wells)]
     if faults:
         lines += ["", f"# Files that could not be read as they are: {len(faults)}"]
         lines += [line for fault in faults[:10] for line in _comment(fault)]
@@ -57,16 +86,27 @@ def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]]
     names = [info["name"] for info in Walk(fs).files(inner)]
     if not names:
         raise ConfigError(f"{without_secrets(path)} matches no file")
-    found, suffixes = {}, set(map(suffix_of, names))
+    found: dict[str, list[Finding]] = {}
+    suffixes = set(map(suffix_of, names))
+
+    def inspect(name: str) -> None:
+        shown = path if name == inner else fs.unstrip_protocol(name) if "://" in path else name
+        try:
+            with fs.open(name, "rb") as file:
+                found[shown] = inspect_file(file, name)
+        except Exception as error:  # one bad file never stops the rest
+            unusable[without_secrets(shown)] = without_secrets(explain(error))
+
+    chosen = []
     for suffix in sorted(suffixes):
         alike = [name for name in names if suffix_of(name) == suffix]
-        for name in alike[:: -(-len(alike) // _MOST_FILES)]:
-            shown = path if name == inner else fs.unstrip_protocol(name) if "://" in path else name
-            try:
-                with fs.open(name, "rb") as file:
-                    found[shown] = inspect_file(file, name)
-            except Exception as error:  # one bad file never stops the rest
-                unusable[without_secrets(shown)] = without_secrets(explain(error))
+        chosen += alike[:: -(-len(alike) // _MOST_FILES)]
+    for name in chosen:
+        inspect(name)
+    # Each field needs a model, so none may be missed.
+    if any(w.identity.field for some in found.values() for one in some for w in one.wells):
+        for name in sorted(set(names) - set(chosen)):
+            inspect(name)
     return found, suffixes
 
 
@@ -106,10 +146,9 @@ def _sheet_entry(path: str, finding: Finding, all_sheets: list[Finding]) -> _Ent
 def _entry_lines(entry: _Entry, folder: str) -> list[str]:
     settings, remarks = dict(entry.settings), list(entry.remarks)
     if entry.findings[0].kind == "inputs":
-        likeliest = Counter(name for found in entry.findings for name in found.labels[:1])
         others = {name for found in entry.findings for name in found.labels}
-        if likeliest:
-            settings["label"] = likeliest.most_common(1)[0][0]
+        if label := entry.label:
+            settings["label"] = label
             if others := others - {settings["label"]}:
                 remarks.append(f"Other columns that may be the label: {listed(sorted(others))}")
         else:
@@ -119,7 +158,7 @@ def _entry_lines(entry: _Entry, folder: str) -> list[str]:
     notes = dict.fromkeys(note for found in entry.findings for note in found.notes)
     if guesses := [note for note in notes if "no unit stated" in note]:
         remarks += ["Check these, and correct them with `units: {NAME: UNIT}`:", *guesses[:16]]
-    path = entry.path if "://" in entry.path else os.path.relpath(entry.path, folder or ".")
+    path = entry.path if "://" in entry.path else _from_folder(entry.path, folder)
     return [
         f"  - path: {_quoted('./' + path if path.startswith('~') else path)}",
         *(f"    {key}: {_quoted(value)}" for key, value in settings.items()),
@@ -127,31 +166,76 @@ def _entry_lines(entry: _Entry, folder: str) -> list[str]:
     ]
 
 
-def _curve_lines(logs: list[Finding]) -> list[str]:
-    wells = [curves for found in logs for curves in found.curves_by_well]
-    having = Counter(name for curves in wells for name in curves if name not in _ABOUT_THE_HOLE)
-    having = having or Counter(name for curves in wells for name in curves)
-    names = [curve.name for curve in built_in().curves.values()]
-    doubts = {
-        name: [
-            doubted[0]
-            for found in logs
-            if (doubted := [note for note in found.notes if note.startswith(f"{name} left empty")])
-        ]
-        for name in names
+def _from_folder(path: str, folder: str) -> str:
+    """With forward slashes, which every system reads."""
+    with contextlib.suppress(ValueError):  # on Windows, no relative path leads to another drive
+        path = os.path.relpath(path, folder or ".")
+    return path.replace(os.path.sep, "/")
+
+
+def _wells(entries: list[_Entry]) -> dict[tuple[str, str], _Well]:
+    """By field and name, as they would be stored."""
+    found = {
+        kind: [pair for e in entries if e.findings[0].kind == kind for pair in e.wells()]
+        for kind in KINDS
     }
-    enough = min(len(wells) / 2, max(having.values()))
-    common = [name for name in names if having[name] >= enough]
-    chosen = [name for name in common if len(doubts[name]) <= _TOLERATED_SHARE * len(logs)]
+    keys = name_wells(identity for identity, _ in found["inputs"])
+    wells: dict[tuple[str, str], _Well] = defaultdict(_Well)
+    for identity, run in found["inputs"]:
+        wells[keys[identity]].curves.update(run.curves)
+        wells[keys[identity]].classes.update(run.classes)
+    finder = WellFinder(keys)
+    for identity, intervals in found["labels"]:
+        if len(matching := finder.find(identity)) == 1:
+            wells[matching[0]].classes.update(intervals.classes)
+    return {key: well for key, well in wells.items() if well.curves}
+
+
+def _curve_lines(wells: list[_Well], logs: list[Finding]) -> list[str]:
+    names = [curve.name for curve in built_in().curves.values()]
+    having = Counter(name for well in wells for name in well.curves)
+    # A model cannot learn a curve that no labelled well has.
+    learnt = {name for well in wells if well.classes for name in well.curves} or set(having)
+    useful = [name for name in names if name in learnt and name not in _ABOUT_THE_HOLE]
+    useful = useful or [name for name in names if name in learnt]
+    enough = min(len(wells) / 2, max((having[name] for name in useful), default=0))
+    chosen = {name for name in useful if having[name] >= enough}
+    for well in wells:  # a well with none of them would not be read
+        if not well.curves & chosen:
+            chosen.add(max(sorted(well.curves), key=lambda name: (name in useful, having[name])))
     counts = ", ".join(f"{name} {having[name]}" for name in names if having[name])
     lines = _comment(
         f"What the models see. Of {len(wells)} wells looked at, so many have: {counts}"
     )
-    lines.append(f"curves: [{', '.join(chosen or common)}]")
-    for name in filter(doubts.get, names):
-        example = doubts[name][0].partition(": ")[2]
-        lines += _comment(f"{name} is undecided in {len(doubts[name])} of the files: {example}")
+    lines.append(f"curves: [{', '.join(name for name in names if name in chosen)}]")
+    runs = [run for found in logs for run in found.wells]
+    for name in names:
+        if doubts := [run.set_aside[name] for run in runs if name in run.set_aside]:
+            lines += _comment(f"{name} is set aside in {len(doubts)} of them: {doubts[0]}")
     return lines
+
+
+def _field_lines(wells: dict[tuple[str, str], _Well]) -> list[str]:
+    """A field with too few classes to train on borrows the model of the best labelled one."""
+    classes: dict[str, set[str]] = defaultdict(set)
+    for (name, _), well in sorted(wells.items()):
+        classes[name] |= well.classes
+    labelled = Counter(
+        name for (name, _), well in sorted(wells.items()) if well.classes and len(classes[name]) > 1
+    )
+    borrowers = [name for name in classes if name not in labelled]
+    if not labelled or not borrowers:
+        return []
+    lender = _quoted(labelled.most_common(1)[0][0])
+    return [
+        "",
+        *_comment(
+            "The files name these fields, which have no labels to train on. To make all wells one"
+            " field instead, give each input a `field` and delete these lines."
+        ),
+        "fields:",
+        *(f"  {_quoted(name)}: {{model_from: {lender}}}" for name in borrowers),
+    ]
 
 
 def _quoted(text: str) -> str:

@@ -1,5 +1,6 @@
 """The `wells/` dataset: its columns and what is recorded of each well."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ def well_schema(curves: Sequence[str]) -> pa.Schema:
             *((curve, pa.float32()) for curve in curves),
             ("padding", pa.bool_()),
             ("formation", pa.string()),
+            ("formation_group", pa.string()),
             ("well_x", pa.float64()),
             ("well_y", pa.float64()),
         ]
@@ -44,3 +46,11 @@ class WellRecord:
     """`uwi` and `api`, where known."""
     origin: dict[str, Any]
     """Ingest's account of what the well was made from."""
+    formation_groups: list[str] = dataclasses.field(default_factory=list)
+    depth_kind: str = "MD"
+    """MD, or TVD or TVDSS for a well that has no measured depth."""
+    inferred_units: dict[str, dict[str, str]] | None = None
+    """The units that other wells settled, or could have: by piece, then by curve or `depth`.
+
+    None in a well of an earlier version, which has no `formation_group` column either.
+    """

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 from lithodask.config.inputs import Input
@@ -10,18 +10,28 @@ from lithodask.errors import InputError
 from lithodask.logs.catalogue import built_in
 from lithodask.logs.cells import texts
 from lithodask.logs.extract import extract
+from lithodask.logs.identity import Identity
 from lithodask.logs.layout import Layout, lay_out
 from lithodask.logs.names import name_key
 from lithodask.logs.rules import Kind, Needs, Rules
 from lithodask.logs.runs import Run, make_runs, names_wells
 from lithodask.logs.splice import curves_of
 from lithodask.logs.table import NoLogsError, Notes, RawTable
-from lithodask.readers.files import read_tables
+from lithodask.readers.files import partition_items, read_tables, well_named_after
 from lithodask.readers.large import read_block_tables, survey
 from lithodask.stages.ingest.sources import KINDS
 
 _MOST_CLASSES = 200
 _LABEL_WORDS = ("lithology", "facies", "lith")
+
+
+@dataclass(frozen=True)
+class FoundWell:
+    identity: Identity
+    curves: list[str]
+    set_aside: dict[str, str]
+    classes: set[str]
+    """In the likeliest column of labels."""
 
 
 @dataclass
@@ -30,7 +40,7 @@ class Finding:
 
     kind: Kind
     sheet: str
-    curves_by_well: list[list[str]]
+    wells: list[FoundWell]
     names_wells: bool
     names_fields: bool
     labels: list[str] = field(default_factory=list)
@@ -50,9 +60,11 @@ def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
     rules = _rules("inputs")
     tables: Iterable[RawTable | NoLogsError]
     if large := survey(file, path, rules):
-        kind, tables = (
-            "large",
-            [next(read_block_tables(file, large, 0, large.layout.columns, rules))],
+        kind = "large"
+        tables = (
+            table
+            for block in range(large.blocks if "field" in large.layout.roles else 1)
+            for table in read_block_tables(file, large, block, large.layout.columns, rules)
         )
     else:
         kind, tables = read_tables(file, path, rules)
@@ -61,10 +73,12 @@ def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
         if isinstance(table, NoLogsError):
             faults.append(table)
             continue
+        table.items = partition_items(path, rules) | table.items
+        name = well_named_after(path, rules)
         for role in KINDS:
             try:
                 sheet = table.part if kind == "workbook" else ""
-                findings.append(_inspect(table, _rules(role), sheet))
+                findings.append(_inspect(table, _rules(role), sheet, name))
                 break
             except NoLogsError as error:
                 faults.append(error)
@@ -73,27 +87,38 @@ def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
     return findings
 
 
-def _inspect(table: RawTable, rules: Rules, sheet: str) -> Finding:
+def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> Finding:
+    layout = lay_out(table, rules, Notes())
+    labels = _likely_labels(table, layout) if rules.kind == "inputs" else []
+    used = {column.heading for column in layout.used} | {"", *labels}
+    if labels:
+        rules = replace(rules, source=Input(path="any", label=labels[0]))
     notes = Notes()
     layout = lay_out(table, rules, notes)
-    results = list(make_runs(extract(table, layout, rules, notes), layout, rules, "", notes))
+    results = list(make_runs(extract(table, layout, rules, notes), layout, rules, name, notes))
     runs = [result for result in results if isinstance(result, Run)]
-    if not runs:
+    wells = [
+        FoundWell(run.identity, curves_of(run.samples), run.set_aside, _classes(run))
+        for run in runs
+    ]
+    if not wells:
         errors = [result.error for result in results if not isinstance(result, Run)]
         raise errors[0] if errors else NoLogsError("it has no data rows")
-    finding = Finding(
+    return Finding(
         rules.kind,
         sheet,
-        [curves_of(run.samples) for run in runs],
+        wells,
         names_wells(layout, rules),
         "field" in layout.roles,
-        notes=notes.lines(),
+        labels,
+        [heading for heading in table.headings if heading not in used and rules.kind == "inputs"],
+        notes.lines(),
     )
-    if rules.kind == "inputs":
-        finding.labels = _likely_labels(table, layout)
-        used = {column.heading for column in layout.used} | {"", *finding.labels}
-        finding.unused = [heading for heading in table.headings if heading not in used]
-    return finding
+
+
+def _classes(run: Run) -> set[str]:
+    has_labels = "label" in run.samples.column_names
+    return set(run.samples["label"].drop_null().unique().to_pylist()) if has_labels else set()
 
 
 def _likely_labels(table: RawTable, layout: Layout) -> list[str]:
