@@ -11,8 +11,8 @@ from lithodask.config.base import Location, Many, Section, suggest
 _WELL_ROLES = ["well", "field", "uwi", "api"]
 ROLES = {
     "inputs": [*_WELL_ROLES, "depth", "top", "base", "label", "formation", "formation_group"],
-    "labels": [*_WELL_ROLES, "top", "base", "label"],
-    "tops": [*_WELL_ROLES, "top", "base", "formation", "formation_group"],
+    "labels": [*_WELL_ROLES, "depth", "top", "base", "label"],
+    "tops": [*_WELL_ROLES, "depth", "top", "base", "formation", "formation_group"],
 }
 """The keys of `columns` in each kind of entry; an input's may be curves too."""
 _UPPER = BeforeValidator(lambda word: word.upper() if isinstance(word, str) else word)
@@ -155,6 +155,3 @@ def _useless(settings: FileSettings, source: Source, kind: str, curves: list[str
         if kind != "inputs" and getattr(settings, name):
             return f"{name}: a table under `{kind}` has no curves"
     return None
-
-
-INTERVAL_COLUMNS = ROLES["inputs"]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lithodask.logs.depth import to_metres
 from lithodask.logs.table import Notes
@@ -27,7 +26,7 @@ def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Ar
     span = f"{depth[0]:.6g} to {depth[-1]:.6g} m"
     notes.count(f"label rows outside the logged interval of {span}", outside.sum(), warn=True)
     labels = intervals["label"].combine_chunks()
-    classes = pc.utf8_lower(labels).dictionary_encode().indices.to_numpy()
+    classes = labels.dictionary_encode().indices.to_numpy()
     chosen = np.full(len(depth), -1)
     disputed = np.zeros(len(depth), bool)
     starts, stops = np.searchsorted(depth, top), np.searchsorted(depth, base)

@@ -87,7 +87,7 @@ def splice(runs: Sequence[pa.Table], notes: Notes) -> pa.Table:
 def _differing(held: pa.ChunkedArray, offered: pa.ChunkedArray, both: np.ndarray) -> int:
     held, offered = held.filter(both), offered.filter(both)
     if pa.types.is_string(held.type):
-        return pc.sum(pc.not_equal(pc.utf8_lower(held), pc.utf8_lower(offered))).as_py() or 0
+        return pc.sum(pc.not_equal(held, offered)).as_py() or 0
     return int((~np.isclose(held.to_numpy(), offered.to_numpy(), rtol=0.05, atol=0.01)).sum())
 
 

@@ -1,20 +1,22 @@
 """A well's runs, labels and tops become its columns."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lithodask.errors import InputError
 from lithodask.logs.catalogue import Catalogue
 from lithodask.logs.curves import without_impossible
 from lithodask.logs.depth import to_metres
 from lithodask.logs.formations import formations_of_samples
-from lithodask.logs.inferred import DEPTH, UnitChoice
+from lithodask.logs.inferred import DEPTH, UnitChoice, settle_unit
 from lithodask.logs.intervals import label_samples
 from lithodask.logs.names import unit_key
 from lithodask.logs.padding import find_padding
-from lithodask.logs.runs import COORDINATES
+from lithodask.logs.runs import COORDINATES, LeftOut, Run
 from lithodask.logs.splice import fill_along, splice
 from lithodask.logs.table import Notes
 
@@ -46,6 +48,16 @@ def in_settled_units(
     return pa.table(columns)
 
 
+def on_its_own(run: Run, catalogue: Catalogue, notes: Notes) -> Run | LeftOut:
+    """A run that has no other wells to settle its units, and no exit status to tell of a loss."""
+    settled = {n: settle_unit(n, c, []) for n, c in run.units.items() if c.certainty != "sure"}
+    open_units = [run.units[name].question for name, unit in settled.items() if unit is None]
+    if faults := [*run.set_aside.values(), *open_units, *notes.losses]:
+        return LeftOut(run.identity, InputError(faults[0]))
+    samples = in_settled_units(run.samples, run.units, settled, catalogue, notes)
+    return replace(run, samples=samples)
+
+
 def compose(
     runs: Sequence[pa.Table],
     labels: Sequence[pa.Table],
@@ -60,7 +72,7 @@ def compose(
     if labels:
         from_tables = label_samples(depth, pa.concat_tables(labels), notes)
         own = columns.get("label", from_tables)
-        differing = pc.sum(pc.not_equal(pc.utf8_lower(own), pc.utf8_lower(from_tables))).as_py()
+        differing = pc.sum(pc.not_equal(own, from_tables)).as_py()
         notes.count("samples where a label table overrules the file's label", differing, warn=True)
         columns["label"] = pc.coalesce(from_tables, own)
     if tops:

@@ -15,6 +15,7 @@ from lithodask.logs.rules import Rules
 from lithodask.logs.runs import LeftOut, Run, make_runs, names_wells
 from lithodask.logs.several_wells import check_one_well
 from lithodask.logs.table import NoLogsError, Notes, RawTable
+from lithodask.logs.well import on_its_own
 from lithodask.readers.delimited import read_delimited
 from lithodask.readers.dlis import read_dlis
 from lithodask.readers.formats import format_of, start_and_size
@@ -85,7 +86,18 @@ def read_tables(
     return kind, read_delimited(text, rules)
 
 
-def read_file(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = False) -> Contents:
+def read_file(file: IO[bytes], path: str, rules: Rules) -> Contents:
+    """A file on its own: a run with a curve that is set aside, or a unit in doubt, is left out."""
+    contents = read_runs(file, path, rules)
+    results = [on_its_own(run, rules.catalogue, contents.notes) for run in contents.runs]
+    if len(kinds := sorted({run.depth_kind for run in contents.runs})) > 1:
+        raise InputError(f"its depths are of several kinds, {listed(kinds)}")
+    contents.runs = [run for run in results if isinstance(run, Run)]
+    contents.left_out += [run for run in results if isinstance(run, LeftOut)]
+    return contents
+
+
+def read_runs(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = False) -> Contents:
     """`one_of_several` says that other sheets of this workbook are inputs too."""
     kind, tables = read_tables(file, path, rules)
     contents = Contents()

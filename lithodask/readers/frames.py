@@ -12,14 +12,13 @@ from lithodask.errors import InputError
 from lithodask.logs.cells import cell_text, decimal_marks, depths
 from lithodask.logs.depth import downwards, missing_depths, to_metres
 from lithodask.logs.extract import extract
-from lithodask.logs.inferred import settle_unit
 from lithodask.logs.layout import lay_out
 from lithodask.logs.names import listed
 from lithodask.logs.rules import Needs, Rules
-from lithodask.logs.runs import COORDINATES, METRES, LeftOut, make_runs
+from lithodask.logs.runs import COORDINATES, METRES, LeftOut, Run, make_runs
 from lithodask.logs.several_wells import check_well_column
 from lithodask.logs.table import Notes, RawTable
-from lithodask.logs.well import compose, in_settled_units
+from lithodask.logs.well import compose, on_its_own
 from lithodask.readers.header import HEAD_ROWS
 from lithodask.readers.workbook import typed_cells
 
@@ -73,18 +72,15 @@ def well_from_frame(
     if len(runs) != 1:
         names = listed([run.identity.well for run in runs]) or "none"
         raise InputError(f"the frame must hold one well, and it holds {names}")
-    if isinstance(run := runs[0], LeftOut):
+    run = runs[0]
+    if isinstance(run, Run):
+        if run.name_is_guess:
+            check_well_column(table, layout, rules)
+        run = on_its_own(run, rules.catalogue, notes)
+    if isinstance(run, LeftOut):
         raise run.error
-    if run.name_is_guess:
-        check_well_column(table, layout, rules)
-    settled = {n: settle_unit(n, c, []) for n, c in run.units.items() if c.certainty != "sure"}
-    # A frame has no exit status to tell of a curve that was set aside.
-    open_units = [run.units[name].question for name, unit in settled.items() if unit is None]
-    if faults := [*run.set_aside.values(), *open_units, *notes.losses]:
-        raise InputError(faults[0])
     logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
-    own = in_settled_units(run.samples, run.units, settled, rules.catalogue, notes)
-    samples = compose([own], [], [], logs, notes).to_pandas()
+    samples = compose([run.samples], [], [], logs, notes).to_pandas()
     samples = samples.reindex(columns=["depth", "base", *curves, "padding", *COORDINATES])
     given = depths(table.cells(layout.roles["depth"].position), table.decimal)
     sign = downwards(given[~missing_depths(given, layout.null_codes)])

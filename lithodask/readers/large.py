@@ -22,6 +22,7 @@ _FIRST_ROWS = 2000
 
 @dataclass(frozen=True)
 class LargeTable:
+    headings: list[str]
     layout: Layout
     notes: Notes
     dialect: Dialect | None
@@ -57,7 +58,9 @@ def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
     notes = Notes()
     table.items = partition_items(path, rules)
     layout = lay_out(table, rules, notes)
-    return LargeTable(layout, notes, dialect, blocks, rows) if names_wells(layout, rules) else None
+    if not names_wells(layout, rules):
+        return None
+    return LargeTable(table.headings, layout, notes, dialect, blocks, rows)
 
 
 def read_block_tables(

@@ -9,7 +9,7 @@ import pytest
 from lithodask.config.inputs import Input
 from lithodask.errors import InputError
 from lithodask.logs.rules import Needs, Rules
-from lithodask.readers.files import read_file
+from lithodask.readers.files import read_runs
 
 CURVES = ("GR", "RHOB", "NPHI", "DT", "RDEEP", "RMED", "CALI")
 NAN = float("nan")
@@ -37,7 +37,7 @@ def workbook(**sheets):
 def read(content, name="heron.las", curves=CURVES, rules=None, **settings):
     data = content.encode() if isinstance(content, str) else content
     source = Input(path=name, **settings)
-    return read_file(io.BytesIO(data), name, Rules(source, Needs(tuple(curves)), **(rules or {})))
+    return read_runs(io.BytesIO(data), name, Rules(source, Needs(tuple(curves)), **(rules or {})))
 
 
 def only_run(*args, **settings):

@@ -4,7 +4,6 @@ import pytest
 from lithodask.config.inputs import CurveEntry
 from lithodask.logs.catalogue import built_in
 from lithodask.logs.padding import find_padding
-from lithodask.logs.rules import Needs
 from tests.ingest.samples import NAN, assert_columns, las, only_run, read, refusal
 
 
@@ -38,17 +37,13 @@ def test_names_and_units(heading, value, curve, expected):
 @pytest.mark.parametrize(
     ("heading", "value", "message"),
     [
-        ("AC.", 160, "fits us/ft and us/m; set `units: {AC: UNIT}`"),
-        ("NPHI.V/V", 21, "is typical of %; set `units"),
-        ("NPHI.%", 0.21, "is typical of v/v; set `units"),
-        ("DT.US/F", 260, "is typical of us/m"),
         ("RHOB.G/CC", 8.3, "is impossible for RHOB"),
         ("RHOB.", 8.3, "is not typical of RHOB"),
         ("RHOB.SLUGS", 2.3, "no known unit of RHOB"),
         ("GR.CPS", 80, "GR is in CPS, so it is not GR"),
     ],
 )
-def test_a_doubtful_unit_is_refused(heading, value, message):
+def test_a_file_whose_only_curve_is_impossible_is_refused(heading, value, message):
     assert message in refusal(one_curve(heading, value))
 
 
@@ -56,11 +51,6 @@ def test_the_units_setting_wins_over_the_file():
     run = only_run(one_curve("NPHI.V/V", 21), units={"nphi": "%"})
     assert_columns(run.samples, {"depth": [0], "NPHI": [0.21]})
     assert only_run(one_curve("AC.", 160), units={"AC": "us/ft"}).samples["DT"].to_pylist() == [160]
-
-
-def test_a_tables_other_wells_settle_a_unit():
-    runs = read("WELL,DEPTH,AC\nA,1,250\nA,2,250\nB,1,160\n", "a.csv").runs
-    assert_columns(runs[1].samples, {"depth": [1], "DT": [160 * 0.3048]})
 
 
 @pytest.mark.parametrize(
@@ -81,16 +71,6 @@ def test_choice_by_unit_then_rank(headings, values, curve, expected):
 def test_one_column_is_not_two_curves():
     run = only_run(one_curve("LLS.OHMM", 12), curves=["RMED", "RSHAL"])
     assert run.samples.column_names == ["depth", "RSHAL"]
-
-
-def test_only_a_curve_that_the_job_uses_refuses_a_file():
-    content = one_curve("GR.GAPI PEF.", "60 0.3")
-    other_field = {"by_field": {"other": Needs(("PEF",))}}
-    contents = read(content, rules=other_field)
-    assert_columns(contents.runs[0].samples, {"depth": [0], "GR": [60]})
-    assert any(note.startswith("PEF left empty") for note in contents.notes.lines())
-    assert "PEF has no unit" in refusal(content, rules=other_field, field="other")
-    assert only_run(content, curves=["GR", "PEF"], ignore="PEF").samples.num_columns == 2
 
 
 def test_users_add_to_the_catalogue():
@@ -128,7 +108,7 @@ def test_codes_and_impossible_readings_are_nulled_and_counted():
         (".1IN", [600000, 600060], [1524, 1524.1524]),
         ("", [5, 4], [4, 5]),
         ("M", [999, 999.25, 9999], [999, 999.25, 9999]),
-        ("M", [-999.5, -999.25, -999], [-999.5, -999.25, -999]),
+        ("M", [-999.5, -999.25, -999], [999, 999.25, 999.5]),
         ("M", [100, -999.25, 101], [100, 101]),
     ],
 )

@@ -27,7 +27,7 @@ def test_a_folder_with_logs_labels_and_tops(project):
     assert config.curves == ["GR"]
     assert wells["label"].tolist() == ["Sand", "7", "7"]
     assert wells["formation"].dropna().tolist() == ["Upper"]
-    assert "PEF is undecided in 3 of the files" in text and "budget.csv: no depth column" in text
+    assert "PEF is set aside in 3 of them" in text and "budget.csv: no depth column" in text
     assert str(project.folder) not in text
 
 

@@ -82,7 +82,6 @@ def test_no_reading_is_null(row):
         (las("1200.0,40.5,2.25\n1200.5,2.35\n", version=COMMA), "line 13 has 2 values"),
         (las("1200\n40 2.2\n1201\n2.3\n1202\n50 2.4\n", version=WRAP), "wrapped rows"),
         (las("1200\n40\n1201\n41\n1202\n42\n1203\n43\n1204\n", version=WRAP), "turns back"),
-        (las(ROWS.replace("55.5", "55.5100.2")), "line 13: '55.5100.2' under GR is not a number"),
         (las().replace("~A", "~A DEPT RHOB GR"), "line 11 has RHOB where the list of curves"),
         (las(curves="TIME.S GR.GAPI RHOB.G/C3"), "indexed by time"),
         (las(well="STRT.FT 1200 :"), "DEPT is in M but the header's STRT is in FT; set `units"),

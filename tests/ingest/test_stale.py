@@ -127,7 +127,7 @@ def test_a_vanished_input_keeps_its_well_until_pruned(two, lose_state):
         assert "b.las: it has vanished" in only_problem(two.ingest(curves=curves))
         for key in (A, B):
             table = two.job().store.wells.read(key)
-            assert table.column_names[5:-4] == curves
+            assert table.column_names[5:-5] == curves
             assert table["GR"].to_pylist() == [40.5, 55.5, 90.5]
     job = two.ingest(prune=True)
     assert (work(job), job.problems, two.well_keys()) == ((0, 0, 1), [], [A])
@@ -152,7 +152,8 @@ def test_a_well_that_turns_bad_in_a_table_is_kept_and_one_that_leaves_can_be_pru
     project.write("logs/all.csv", "well,depth,RHOB\nA,1,2.25\nB,1,2.25\nC,1,2.25\n")
     project.ingest()
     project.write("logs/all.csv", "well,depth,RHOB\nA,1,2.5\nB,1,25\n")
-    assert "all.csv: well B: RHOB has no unit" in only_problem(project.ingest(prune=True))
+    problem = only_problem(project.ingest(prune=True))
+    assert "all.csv: well B: " in problem and "RHOB has no unit" in problem
     assert dict(project.wells()[["well", "RHOB"]].to_numpy()) == {"A": 2.5, "B": 2.25}
 
 

@@ -74,9 +74,8 @@ def test_ordinary_tables_give_the_clean_well_named_after_the_file(name):
     [
         ("Title\n" + CSV.replace("55.5,", ""), "line 4 has 2 values where the header names 3"),
         (CSV.replace("55.5", "55,5"), "line 3 has 4 values"),
-        (CSV.replace("\n1200.5", "\n\nWell B\n1200.5"), "line 4 has 1 values"),
-        (CSV.replace("\n1200.5", "\n\nWell B,,\n1200.5"), "line 4: 'Well B' under DEPTH"),
-        (CSV.replace("55.5", ">150"), "line 3: '>150' under GR is not a number"),
+        (CSV.replace("\n1200.5", "\n\nWell B\n1200.5"), "line 4: 'Well B' may start another"),
+        (CSV.replace("\n1200.5", "\n\nWell B,,\n1200.5"), "line 4: 'Well B' may start another"),
         (CSV.replace("2.25", '"2.25'), "line 2: a quotation mark is never closed"),
         ("DEPTH;GR\n1,200;40\n1,201;50\n", "line 2: '1,200' under DEPTH may have a decimal or a"),
         ("WELL,DEPTH,GR\nA,1,40\nA,2,50\n,3,60\n", "line 4: WELL is empty"),

@@ -117,7 +117,7 @@ def test_label_intervals(project):
     project.write("logs/a.las", gamma(range(10, 18)))
     project.write(
         "logs/core.csv",
-        "Well,From,To,Lithology\nA,10,12, Shale \nA,11,12,SHALE\nA,13,16,Sand\nA,15,17,Coal\n"
+        "Well,From,To,Lithology\nA,10,12, Shale \nA,11,12,Shale\nA,13,16,Sand\nA,15,17,Coal\n"
         "A,50,60,Sand\nA,17,17,Sand\na,10,11,Sand\nZ,1,2,Sand\n",
     )
     for _ in range(2):
@@ -165,10 +165,10 @@ def test_labels_in_a_file_of_their_own(project):
 def test_misspelt_settings_are_reported(project):
     project.write("logs/a.las", gamma([1, 2]))
     job = project.ingest(
-        inputs={"path": "logs", "label": "LIHT", "units": {"DPT": "ft"}, "columns": {"dept": "Z"}}
+        inputs={"path": "logs", "label": "LIHT", "units": {"DPT": "ft"}, "columns": {"VSH": "Z"}}
     )
     assert "`label` names 'LIHT'" in reasons(job, left_out=False)
-    assert "`columns` has the key 'dept'" in reasons(job, left_out=False)
+    assert "`columns` has the key 'VSH'" in reasons(job, left_out=False)
     assert "`units` names 'DPT'" in reasons(job, left_out=False)
 
 

@@ -1,14 +1,17 @@
 """On a worker: a recipe becomes a file of `wells/`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lithodask.config.inputs import CurveEntry
+from lithodask.logs.catalogue import built_in
 from lithodask.logs.intervals import in_metres
 from lithodask.logs.table import Notes
-from lithodask.logs.well import compose
+from lithodask.logs.well import compose, in_settled_units
 from lithodask.stages.ingest.pieces import column_digest, read_piece
 from lithodask.stages.ingest.recipes import Recipe
 from lithodask.store.dataset import Entry, WellKey
@@ -21,11 +24,18 @@ class LostPieces:
     names: list[str]
 
 
-def read_pieces(recipe: Recipe, store: Store) -> dict[str, pa.Table] | LostPieces:
-    every = [piece for pieces in recipe.pieces.values() for piece in pieces]
-    tables = {piece.name: read_piece(piece, store.folder) for piece in every}
-    lost = [name for name, table in tables.items() if table is None]
-    return LostPieces(lost) if lost else tables
+def read_pieces(
+    recipe: Recipe, store: Store, additions: Mapping[str, CurveEntry], notes: Notes
+) -> dict[str, pa.Table] | LostPieces:
+    """The samples of each piece by its name, with the recipe's units applied."""
+    every = {piece.name: piece for pieces in recipe.pieces.values() for piece in pieces}
+    tables = {name: read_piece(piece, store.folder) for name, piece in every.items()}
+    if lost := [name for name, table in tables.items() if table is None]:
+        return LostPieces(lost)
+    for name, units in recipe.units.items():
+        catalogue = built_in().extended({}, additions)
+        tables[name] = in_settled_units(tables[name], every[name].units, units, catalogue, notes)
+    return tables
 
 
 def well_table(recipe: Recipe, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
@@ -39,11 +49,13 @@ def well_table(recipe: Recipe, tables: dict[str, pa.Table], notes: Notes) -> pa.
     return _in_schema(recipe.key, samples, recipe.curves)
 
 
-def build_well(recipe: Recipe, store: Store) -> Entry[WellRecord] | LostPieces:
-    tables = read_pieces(recipe, store)
+def build_well(
+    recipe: Recipe, store: Store, additions: Mapping[str, CurveEntry]
+) -> Entry[WellRecord] | LostPieces:
+    runs, notes = recipe.pieces["inputs"], Notes()
+    tables = read_pieces(recipe, store, additions, notes)
     if isinstance(tables, LostPieces):
         return tables
-    runs, notes = recipe.pieces["inputs"], Notes()
     table = well_table(recipe, tables, notes)
     numbers = {
         role: getattr(run, role)
@@ -57,6 +69,11 @@ def build_well(recipe: Recipe, store: Store) -> Entry[WellRecord] | LostPieces:
         depth_unit=runs[0].depth_unit,
         metres_per_unit=runs[0].metres_per_unit,
         identifiers=numbers,
+        depth_kind=recipe.depth_kind,
+        inferred_units={
+            run: {name: unit for name, unit in units.items() if unit}
+            for run, units in recipe.units.items()
+        },
         origin={
             "recipe": recipe.digest,
             "curves": recipe.curves,
@@ -73,6 +90,7 @@ def conform_well(record: WellRecord, curves: list[str], store: Store) -> Entry[W
     key = (record.field, record.well)
     table = _in_schema(key, store.wells.read(key), curves)
     origin = record.origin | {"recipe": "", "curves": curves}
+    record = replace(record, inferred_units=record.inferred_units or {})
     return store.wells.write(table, replace(record, **_summary(table, curves), origin=origin))
 
 
@@ -96,6 +114,7 @@ def _summary(table: pa.Table, curves: list[str]) -> dict[str, Any]:
         "rows": len(table),
         "labels": {entry["values"]: entry["counts"] for entry in labels},
         "formations": table["formation"].drop_null().unique().to_pylist(),
+        "formation_groups": table["formation_group"].drop_null().unique().to_pylist(),
         "readings": {curve: present[curve] for curve in curves if present[curve]},
         "digests": {name: column_digest(table[name]) for name, count in present.items() if count},
     }

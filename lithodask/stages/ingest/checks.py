@@ -1,12 +1,14 @@
 """On a worker: whether a well would lose much of what is stored, or is really two wells."""
 
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lithodask.config.inputs import CurveEntry
 from lithodask.logs.names import listed
 from lithodask.logs.table import Notes
 from lithodask.stages.ingest.build import LostPieces, read_pieces, well_table
@@ -19,9 +21,11 @@ _LEAST_SHARED_SAMPLES = 20
 _LEAST_CORRELATION = 0.7
 
 
-def check_well(check: Check, store: Store) -> dict[str, Any] | LostPieces:
+def check_well(
+    check: Check, store: Store, additions: Mapping[str, CurveEntry]
+) -> dict[str, Any] | LostPieces:
     """The `losses` in words, by the file's key, and two `contradicting` files or none."""
-    tables = read_pieces(check.recipe, store)
+    tables = read_pieces(check.recipe, store, additions, Notes())
     if isinstance(tables, LostPieces):
         return tables
     losses = {}

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from lithodask.config.inputs import INTERVAL_COLUMNS, Source
+from lithodask.config.inputs import ROLES, FileSettings, Source
 from lithodask.errors import Failure
 from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
+from lithodask.readers.formats import FORMATS, suffix_of
 from lithodask.redaction import redacted, without_secrets
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save_ledger
 from lithodask.stages.ingest.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
@@ -73,9 +74,11 @@ class Files:
             return None
 
     def is_given_up(self, key: str, kind: str, entry: str) -> bool:
-        """Whether a file is gone for good: pruned, or a table that the config no longer names."""
-        if key in self.found.files or entry in self.found.unlisted:
+        """Whether a file is gone for good: skipped, pruned, or a table that left the config."""
+        if key in self.found.files:
             return False
+        if key in self.found.skipped or entry in self.found.unlisted:
+            return key in self.found.skipped
         return self.job.prune or (kind != "inputs" and entry not in self.found.entries)
 
     def stale(self) -> dict[str, str]:
@@ -160,6 +163,7 @@ class Files:
                 left_out=result.left_out,
                 notes=result.notes.lines(),
                 warnings=result.notes.lines(warnings_only=True),
+                losses=result.notes.losses,
                 headings=list(dict.fromkeys(result.headings)),
             )
         settings = settings_digest(file, record, self.job.config, self.rules)
@@ -226,6 +230,8 @@ class Files:
                 yield Problem(
                     record.subject, f"well {well}: {reason}" + _KEPT * (well in record.wells)
                 )
+            for loss in record.losses:
+                yield Problem(record.subject, loss)
             for warning in record.warnings:
                 yield Problem(record.subject, warning, left_out=False)
         yield from self._unused_names(except_for)
@@ -248,19 +254,37 @@ class Files:
                 if not keys or unread.intersection(keys):
                     continue
                 records = [self.ledger[key] for key in keys]
-                for reason in _unused(source, records, self.rules):
+                reasons = [*_overruled(source, records), *_unused(source, records, self.rules)]
+                for name, own in source.files.items():
+                    matching = [one for one in records if name in source.files_matching(one.path)]
+                    reasons += _unused(own, matching, self.rules) if matching else ()
+                for reason in reasons:
                     yield Problem(without_secrets(source.path), reason, left_out=False)
 
 
-def _unused(source: Source, records: list[FileRecord], rules: Rules) -> Iterator[str]:
-    names = dict.fromkeys(source.units, "units")
+def _overruled(source: Source, records: list[FileRecord]) -> Iterator[str]:
+    if source.field and "field" in map(name_key, source.columns):
+        yield "`field` overrules the column that `columns` gives as the field"
+    has_sheets = any(FORMATS.get(suffix_of(record.path)) == "workbook" for record in records)
+    if (source.sheet or source.well_from == "sheet") and not has_sheets:
+        yield f"`{'sheet' if source.sheet else 'well_from'}` is set, but it has no workbook"
+
+
+def _unused(settings: FileSettings, records: list[FileRecord], rules: Rules) -> Iterator[str]:
+    names = dict.fromkeys(settings.units, "units") | dict.fromkeys(settings.ignore, "ignore")
     curves = set(map(name_key, rules.stored.curves))
-    for key, name in source.columns.items():
-        if key == "label" or name_key(key) in curves:
+    for key, name in settings.columns.items():
+        if name_key(key) in {*curves, "label", "formation", "formationgroup"}:
             names[name] = "columns"
-        elif key not in (*INTERVAL_COLUMNS, "depth"):
+        elif key.casefold() not in ROLES["inputs"]:
             yield f"`columns` has the key '{key}', which is neither a role nor one of `curves`"
-    if label := getattr(source, "label", None):
+    for curve, aliases in settings.aliases.items():
+        if name_key(curve) not in curves:
+            yield f"`aliases` has the key '{curve}', which is not one of `curves`"
+        names |= dict.fromkeys(aliases, "aliases")
+    if settings.neutron_matrix and "nphi" not in curves:
+        yield "`neutron_matrix` is set, but NPHI is not one of `curves`"
+    if label := getattr(settings, "label", None):
         names[label] = "label"
     for name, setting in names.items():
         if not any(record.refused or may_name(name, record) for record in records):

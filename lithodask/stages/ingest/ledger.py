@@ -1,9 +1,12 @@
 """What is known of each file that was read. It is a cache: without it, files are read again."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from lithodask.logs.identity import Identity
+from lithodask.logs.inferred import UnitChoice
 from lithodask.store.files import Folder
 
 LEDGER = "state/files.json"
@@ -33,6 +36,12 @@ class Piece:
     has_labels: bool = False
     readings: str = ""
     """A digest of the curves alone, which a corrected name or depth leaves as it is."""
+    depth_kind: str = ""
+    """MD, TVD or TVDSS; empty where that is not known."""
+    units: dict[str, UnitChoice] = dataclasses.field(default_factory=dict)
+    set_aside: dict[str, str] = dataclasses.field(default_factory=dict)
+    could_be: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    """These three are as in a `Run`."""
 
     @property
     def identity(self) -> Identity:
@@ -56,6 +65,8 @@ class FileRecord:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """Those of the notes that deserve a look."""
+    losses: list[str] = field(default_factory=list)
+    """Lines of readings that were left out."""
     headings: list[str] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
     """The last good ones, which a refused or vanished file keeps."""
@@ -89,10 +100,19 @@ def file_subject(path: str, sheet: str | None) -> str:
 Ledger = dict[str, FileRecord]
 
 
+def _piece(saved: dict[str, Any]) -> Piece:
+    units = {name: UnitChoice(**choice) for name, choice in saved.get("units", {}).items()}
+    return dataclasses.replace(Piece(**saved), units=units)
+
+
+def _saved(piece: Piece) -> dict[str, Any]:
+    return vars(piece) | {"units": {name: vars(choice) for name, choice in piece.units.items()}}
+
+
 def load_ledger(folder: Folder) -> Ledger:
     try:
         return {
-            key: FileRecord(**record | {"pieces": [Piece(**piece) for piece in record["pieces"]]})
+            key: FileRecord(**record | {"pieces": list(map(_piece, record["pieces"]))})
             for key, record in folder.read_index(LEDGER).items()
         }
     except (KeyError, TypeError):
@@ -101,7 +121,7 @@ def load_ledger(folder: Folder) -> Ledger:
 
 def save_ledger(folder: Folder, ledger: Ledger) -> None:
     files = {
-        key: vars(record) | {"pieces": [vars(piece) for piece in record.pieces]}
+        key: vars(record) | {"pieces": list(map(_saved, record.pieces))}
         for key, record in ledger.items()
     }
     folder.write_index(LEDGER, files)

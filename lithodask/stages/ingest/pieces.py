@@ -58,6 +58,10 @@ def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
         metres_per_unit=unit.factor if unit else 1.0,
         name_is_guess=run.name_is_guess,
         readings=digest([values[curve] for curve in curves]) if curves else "",
+        depth_kind=run.depth_kind,
+        units=run.units,
+        set_aside=run.set_aside,
+        could_be=run.could_be,
     )
     return with_span(piece, samples)
 

@@ -75,7 +75,8 @@ def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
         for source in map(history.lost.__getitem__, sorted(unknown)):
             vanished[source["path"], source["entry"]].append(key[1])
         fault = recipe and (
-            _lacks_curves(recipe, files)
+            recipe.fault
+            or _lacks_curves(recipe, files)
             or _may_be_several(recipe, files)
             or _two_wells(key, verdict)
         )
@@ -106,7 +107,7 @@ def _stored_pieces(stored: Entries) -> set[str]:
 
 def _recipes_without_replaced(files: Files, stored: Entries, plan: Plan) -> dict[WellKey, Recipe]:
     problems: list[Problem] = []
-    recipes = make_recipes(files.ledger, files.found.files, files.rules, problems)
+    recipes = make_recipes(files.ledger, files.found.files, files.rules, stored, problems)
     replaced, in_store = defaultdict(set), _stored_pieces(stored)
     for well, recipe in recipes.items():
         known = stored[well].record.origin.get("sources", {}) if well in stored else {}
@@ -121,7 +122,7 @@ def _recipes_without_replaced(files: Files, stored: Entries, plan: Plan) -> dict
         return recipes
     for key, names in replaced.items():
         files.withdraw(key, names)
-    return make_recipes(files.ledger, files.found.files, files.rules, plan.problems)
+    return make_recipes(files.ledger, files.found.files, files.rules, stored, plan.problems)
 
 
 def _history(
@@ -157,7 +158,7 @@ def _checks(
     checks = {}
     for key, recipe in recipes.items():
         changes = histories[key].changes if key in stored and not stored[key].damaged else []
-        if (namesakes := _namesakes(recipe, files)) or changes:
+        if not recipe.fault and ((namesakes := _namesakes(recipe, files)) or changes):
             checks[key] = Check(recipe, changes, namesakes)
     return checks
 
@@ -255,8 +256,16 @@ def _keep(entry: Entry[WellRecord], files: Files, plan: Plan) -> None:
         reason = f"{file} is damaged or gone, and cannot be rebuilt without its inputs"
         reason += "; deliver them again, or give it up with --prune"
         plan.problems.append(Problem(well_subject(entry.key), reason))
-    elif entry.record.origin.get("curves") != list(files.rules.stored.curves):
+    elif _has_other_columns(entry.record, list(files.rules.stored.curves)):
         plan.conform.append(entry.record)
+
+
+def _has_other_columns(well: WellRecord, curves: list[str]) -> bool:
+    return well.inferred_units is None or well.origin.get("curves") != curves
+
+
+def why_columns_differ(well: WellRecord) -> str:
+    return "an earlier version wrote it" if well.inferred_units is None else "`curves` changed"
 
 
 def _why_build(recipe: Recipe, entry: Entry[WellRecord] | None) -> str | None:
@@ -264,7 +273,7 @@ def _why_build(recipe: Recipe, entry: Entry[WellRecord] | None) -> str | None:
         return "not stored yet"
     if entry.damaged:
         return "its file is damaged or gone"
-    if entry.record.origin.get("curves") != recipe.curves:
-        return "`curves` changed"
+    if _has_other_columns(entry.record, recipe.curves):
+        return why_columns_differ(entry.record)
     changed = entry.record.origin.get("recipe") != recipe.digest
     return "its logs, labels or tops changed" if changed else None

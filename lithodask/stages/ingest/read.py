@@ -11,7 +11,7 @@ import pyarrow as pa
 from lithodask.errors import InputError
 from lithodask.logs.rules import Rules
 from lithodask.logs.runs import LeftOut, Run
-from lithodask.readers.files import read_file
+from lithodask.readers.files import read_runs
 from lithodask.readers.large import LargeTable, survey
 from lithodask.stages.ingest.outcomes import Fingerprint, Outcome, Refusal, fingerprint
 from lithodask.stages.ingest.pieces import write_piece
@@ -63,7 +63,7 @@ def _read(
 ) -> Outcome | LargeTable:
     if large := survey(opened, file.path, rules):
         return large
-    contents = read_file(opened, file.path, rules, file.one_of_several)
+    contents = read_runs(opened, file.path, rules, file.one_of_several)
     outcome = Outcome(notes=contents.notes, headings=contents.headings)
     keep([*contents.runs, *contents.left_out], outcome, rules, folder)
     return outcome

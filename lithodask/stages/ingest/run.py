@@ -16,7 +16,7 @@ from lithodask.stages.ingest.ledger import (
     load_ledger,
     piece_file,
 )
-from lithodask.stages.ingest.plan import Entries, Plan, Verdicts, plan_wells
+from lithodask.stages.ingest.plan import Entries, Plan, Verdicts, plan_wells, why_columns_differ
 from lithodask.stages.ingest.recipes import well_subject
 from lithodask.stages.job import Job, Problem
 from lithodask.store.layout import Store
@@ -97,7 +97,9 @@ def _checked_plan(files: Files, entries: Entries) -> tuple[Plan, set[str]]:
         from lithodask.stages.ingest.build import LostPieces
         from lithodask.stages.ingest.checks import check_well
 
-        for check, result in job.for_each("comparing wells", check_well, unmade, job.store):
+        for check, result in job.for_each(
+            "comparing wells", check_well, unmade, job.store, job.config.catalogue
+        ):
             if isinstance(result, LostPieces):
                 lost.update(result.names)
             elif isinstance(result, Failure):
@@ -132,7 +134,7 @@ def _write_wells(job: Job, plan: Plan, curves: list[str]) -> set[str]:
     from lithodask.stages.ingest.build import LostPieces, build_well, conform_well
 
     recipes = [recipe for recipe, _ in plan.build]
-    built = job.for_each("writing wells", build_well, recipes, job.store)
+    built = job.for_each("writing wells", build_well, recipes, job.store, job.config.catalogue)
     results = [(recipe.key, result) for recipe, result in built]
     conformed = job.for_each("changing columns", conform_well, plan.conform, curves, job.store)
     results += [((record.field, record.well), result) for record, result in conformed]
@@ -185,7 +187,10 @@ def pending(job: Job) -> list[tuple[str, str]]:
     return [
         *((files.found.files[key].subject, why) for key, why in stale.items()),
         *((well_subject(recipe.key), why) for recipe, why in plan.build),
-        *((well_subject((well.field, well.well)), "`curves` changed") for well in plan.conform),
+        *(
+            (well_subject((well.field, well.well)), why_columns_differ(well))
+            for well in plan.conform
+        ),
         *((well_subject(key), "no input gives it, so it is removed") for key in plan.remove),
     ]
 

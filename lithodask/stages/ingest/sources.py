@@ -65,6 +65,8 @@ class Found:
     """The config's paths."""
     unlisted: set[str] = field(default_factory=set)
     """Those that match no file or could not be listed in full, as a share that is not mounted."""
+    skipped: set[str] = field(default_factory=set)
+    """The keys of the files that have `skip`."""
 
 
 @dataclass
@@ -156,10 +158,20 @@ def _files_of(
     if not infos and not errors:
         reason = f"this path under `{kind}` matches no file; mend or mount it, or take it out"
         found.problems.append(Problem(entry, reason))
+    unused_keys = set(source.files)
     for info in infos:
         name = info["name"]
         shown = without_secrets(fs.unstrip_protocol(name)) if "://" in source.path else name
-        yield SourceFile(kind, rank, source, name, shown, stamp(info), info["size"]), name == path
+        unused_keys.difference_update(source.files_matching(name))
+        own = source.for_file(name)
+        file = SourceFile(kind, rank, own or source, name, shown, stamp(info), info["size"])
+        if own:
+            yield file, name == path
+        else:
+            found.skipped.add(file.key)
+    for key in sorted(unused_keys) if infos else ():
+        reason = f"`files` names '{key}', which matches none of its files"
+        found.problems.append(Problem(entry, reason, left_out=False))
 
 
 def find_files(config: Config) -> Found:

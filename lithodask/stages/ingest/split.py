@@ -51,7 +51,7 @@ class _Dealt:
 def split_table(job: Job, file: SourceFile, table: LargeTable, rules: Rules) -> ReadResult:
     buckets = -(-table.rows // rules.block_rows)
     shuffle = _Shuffle(file, table, buckets, rules_for(file, rules), job.store.folder)
-    outcome = Outcome(notes=table.notes, headings=[c.heading for c in table.layout.columns])
+    outcome = Outcome(notes=table.notes, headings=table.headings)
     ranges: dict[int, list[_Range]] = {}
     faults: dict[str, str] = {}
     try:
