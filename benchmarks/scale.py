@@ -79,7 +79,9 @@ def _watched_run(config: Path) -> list:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 driver = max(driver, process.memory_info().rss)
-                worker = max([worker, *(child.memory_info().rss for child in process.children())])
+                worker = max(
+                    [worker, *(child.memory_info().rss for child in process.children(True))]
+                )
             time.sleep(0.25)
     seconds = time.perf_counter() - start
     assert process.returncode == 0, log.read_text()

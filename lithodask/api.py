@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import html
-import importlib.machinery
 import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,19 +59,8 @@ def _as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-@contextlib.contextmanager
-def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Iterator[Job]:
-    # A new process runs its parent's script again, unless that is a package's `__main__`. Workers
-    # need nothing from the script, so passing it off as one spares it a `__name__` guard.
-    script = sys.modules["__main__"]
-    spec = getattr(script, "__spec__", None)
-    if client is None:
-        script.__spec__ = importlib.machinery.ModuleSpec("__main__", None)
-    try:
-        with Job(_config(config), prune=prune, given_client=client) as job:
-            yield job
-    finally:
-        script.__spec__ = spec
+def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Job:
+    return Job(_config(config), prune=prune, given_client=client)
 
 
 def run(

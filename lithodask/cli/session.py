@@ -60,7 +60,7 @@ def _set_up_logging() -> None:
     if os.environ.get("LITHODASK_DEBUG"):
         logging.getLogger("lithodask").setLevel(logging.DEBUG)
     else:
-        handler.setLevel(logging.CRITICAL)
+        handler.setLevel(logging.CRITICAL + 1)  # Dask calls even a closed connection critical
     logging.getLogger().addHandler(handler)
 
 

@@ -5,8 +5,6 @@ import os
 from typing import Any
 
 import distributed
-from distributed.http.routing import RoutingApplication
-from tornado.httpserver import HTTPServer
 
 SETTINGS = {
     # Sampling stacks a hundred times a second costs more than it tells.
@@ -21,22 +19,19 @@ SETTINGS = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
-_STARTS = 3
-_STARTING = (distributed.Status.init, distributed.Status.starting)
 
 
 def log_level() -> int:
     """Whatever goes wrong reaches the user as an error of ours, so Dask speaks only to debug."""
     is_debugging = logging.getLogger("lithodask").isEnabledFor(logging.DEBUG)
-    return logging.INFO if is_debugging else logging.CRITICAL
+    return logging.INFO if is_debugging else logging.CRITICAL + 1
 
 
 class _WithoutHttp:
     """Dask serves HTTP even with no dashboard, and to anyone: TLS does not cover it."""
 
     def start_http_server(self, *arguments: Any, **options: Any) -> None:
-        self.http_application = RoutingApplication([])
-        self.http_server = HTTPServer(self.http_application)
+        pass
 
 
 class Scheduler(_WithoutHttp, distributed.Scheduler):
@@ -55,13 +50,3 @@ class LocalWorker(Worker):
     async def close(self, *arguments: Any, **options: Any) -> None:
         """Every write is atomic, so neither a running task nor Python's teardown is waited for."""
         os._exit(0)
-
-
-class LocalNanny(distributed.Nanny):
-    async def instantiate(self) -> distributed.Status:
-        """Dask restarts a worker that dies, but not one that dies while the cluster starts."""
-        for _ in range(_STARTS):
-            status = await super().instantiate()
-            if status == distributed.Status.running or self.status not in _STARTING:
-                break
-        return status

@@ -1,19 +1,19 @@
 """Starting or joining a cluster."""
 
+import asyncio
 import contextlib
 import functools
 import logging
-import signal
+import threading
 from collections.abc import Iterator
-from multiprocessing import resource_tracker
 
 import dask
-from distributed import Client, Security, SpecCluster
-from distributed.utils import LoopRunner, silence_logging_cmgr
+from distributed import Client, Security
+from tornado.ioloop import IOLoop
 
 from lithodask.cluster import nodes
 from lithodask.cluster.checks import check_cluster
-from lithodask.cluster.machine import local_workers
+from lithodask.cluster.local import local_cluster
 from lithodask.cluster.queues import queue_cluster
 from lithodask.cluster.submit import planned_threads
 from lithodask.cluster.watch import watched
@@ -26,48 +26,24 @@ _SECONDS_BETWEEN_SENDS = 0.001  # a search is a chain of short steps, and Dask h
 
 
 @functools.cache
-def _runner() -> LoopRunner:
+def _loop() -> IOLoop:
     """Never stopped: a thread that waits on a stopped loop would wait for ever."""
-    runner = LoopRunner()
-    runner.start()
+
+    async def current() -> IOLoop:
+        return IOLoop.current()
+
+    loop = asyncio.SelectorEventLoop()
+    threading.Thread(target=loop.run_forever, name="lithodask cluster", daemon=True).start()
     # It tells of each closed connection with a traceback, some after the cluster's silence ends.
     logging.getLogger("distributed.batched").setLevel(logging.WARNING)
-    if hasattr(signal, "pthread_sigmask"):
-        # Ctrl-C goes to the whole process group. Workers inherit this mask and leave it to us.
-        resource_tracker.ensure_running()  # which would lift the mask, if it started later
-        runner.loop.add_callback(signal.pthread_sigmask, signal.SIG_BLOCK, {signal.SIGINT})
-    return runner
-
-
-def _local_cluster(settings: Cluster) -> SpecCluster:
-    count, memory = local_workers(settings)
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard": False}
-    worker = {
-        "worker_class": nodes.LocalWorker,
-        "nthreads": 1,
-        "memory_limit": memory,
-        "silence_logs": nodes.log_level(),
-        "death_timeout": settings.seconds_to_wait,
-    }
-    nanny = {"cls": nodes.LocalNanny, "options": loopback | worker}
-    try:
-        return SpecCluster(
-            scheduler={"cls": nodes.Scheduler, "options": {**loopback, "port": 0}},
-            workers=dict.fromkeys(range(count), nanny),
-            loop=_runner().loop,
-        )
-    except (RuntimeError, TimeoutError) as error:
-        raise ClusterError(
-            f"the local workers did not start ({explain(error.__cause__ or error)});"
-            " LITHODASK_DEBUG=1 shows their log"
-        ) from error
+    return asyncio.run_coroutine_threadsafe(current(), loop).result()
 
 
 def _join(address: str, security: Security | None, settings: Cluster) -> Client:
     timeout = min(settings.seconds_to_wait, _LONGEST_CONNECT_SECONDS)
     try:
         return Client(
-            address, security=security, timeout=timeout, loop=_runner().loop, set_as_default=False
+            address, security=security, timeout=timeout, loop=_loop(), set_as_default=False
         )
     except (OSError, TypeError) as error:  # TypeError: a tls:// address with no certificate
         raise ClusterError(
@@ -95,7 +71,9 @@ def start_cluster(
     with contextlib.ExitStack() as stack:
         threads, hint = 0, ""
         if given is None:
-            stack.enter_context(silence_logging_cmgr(nodes.log_level()))
+            for handler in logging.getLogger("distributed").handlers:
+                stack.callback(handler.setLevel, handler.level)
+                handler.setLevel(nodes.log_level())
         if given is not None:
             address, security = given.scheduler.address, given.security
         elif settings.kind == "remote":
@@ -103,10 +81,10 @@ def start_cluster(
         else:
             stack.enter_context(dask.config.set(nodes.SETTINGS))
             if settings.is_queue:
-                cluster, threads = stack.enter_context(queue_cluster(settings, _runner().loop))
+                cluster, threads = stack.enter_context(queue_cluster(settings, _loop()))
                 hint = f"; see the queue, and the jobs' logs in {settings.folder}/logs"
             else:
-                cluster = stack.enter_context(_local_cluster(settings))
+                cluster = stack.enter_context(local_cluster(settings, _loop()))
             address, security = cluster.scheduler_address, cluster.security
         client = _join(address, security, settings)
         planned_threads[client] = threads

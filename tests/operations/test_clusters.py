@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import dask
 import pandas as pd
 import pytest
 from distributed import Client, Security
@@ -20,6 +21,7 @@ from lithodask.store.files import Folder
 from tests.operations.processes import (
     LITHODASK,
     PATIENCE,
+    family,
     free_ports,
     is_running,
     listening,
@@ -42,7 +44,7 @@ def test_the_local_cluster_opens_only_dasks_own_ports_on_loopback_and_is_quiet(f
     with running([*LITHODASK, "run", fresh.config], log) as driver:
         wait_until(lambda: "Training" in log.read_text())
         workers = workers_of(driver)
-        addresses = listening(driver, *workers)
+        addresses = listening(driver, *family(driver))
         trims = {worker.environ()["MALLOC_TRIM_THRESHOLD_"] for worker in workers}
         assert driver.wait(PATIENCE) == 0
     # The scheduler, and a nanny and a worker for each of two: one more would be HTTP.
@@ -51,6 +53,21 @@ def test_the_local_cluster_opens_only_dasks_own_ports_on_loopback_and_is_quiet(f
     assert not any(map(is_running, workers))
     assert not re.search("distributed|tornado|Warning|Traceback", log.read_text())
     fresh.assert_undisturbed()
+
+
+def test_local_workers_that_cannot_start_are_named_with_the_cause():
+    refused = pytest.raises(ClusterError, match=r"did not start .*no_such_module")
+    broken = {"distributed.worker.preload": ["no_such_module"]}
+    with dask.config.set(broken), refused, start_cluster(Cluster(workers=1)):
+        pass
+
+
+def test_a_local_cluster_leaves_the_callers_environment_alone(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    before = dict(os.environ)
+    with start_cluster(Cluster(workers=1)) as client:
+        assert client.submit(os.getenv, "OMP_NUM_THREADS").result() == "1"
+    assert dict(os.environ) == before
 
 
 def test_a_users_client_is_checked_and_left_running(fresh, monkeypatch):
