@@ -13,20 +13,19 @@ from sklearn.metrics import f1_score
 
 from benchmarks.blind import Fold, default_model, feature_ablation
 from benchmarks.common import config_of, data_folder, ingested, print_table
+from lithodask.arrays import Array
 from lithodask.cluster.start import start_cluster
 from lithodask.cluster.tasks import Tasks
+from lithodask.commands.compare import compare
 from lithodask.config.cluster import Cluster
 from lithodask.config.experiments import CONTENDERS
-from lithodask.learn.arrays import Array
-from lithodask.search.models import svm
-from lithodask.search.rows import Removal
-from lithodask.search.scoring import Trials, calibration_error
-from lithodask.search.study import open_study
-from lithodask.search.svm_race import Race
-from lithodask.stages.compare.run import compare
-from lithodask.stages.job import Job, store_of
-from lithodask.stages.train.penalty import cost_matrix
-from lithodask.stages.train.samples import gather_table
+from lithodask.job import Job, store_of
+from lithodask.models.svm import Svm
+from lithodask.training.cross_validation import CrossValidation, Removal
+from lithodask.training.penalty import cost_matrix
+from lithodask.training.race import BITS, Race, genetic_search, point_of
+from lithodask.training.samples import load_training_set
+from lithodask.training.scoring import SearchResults, calibration_error
 
 
 @dataclass(frozen=True)
@@ -175,16 +174,18 @@ def genetic(client: Client, scratch: Path) -> None:
     config = config_of("ordos", scratch, "features.context=false", "validation.split=rows")
     rows = []
     for field in ingested(client, config):
-        tasks, search = Tasks(client), field.settings.search
-        table = gather_table(tasks, store_of(config), field.labelled, field.settings)
-        study = open_study(tasks, table, field.settings)
-        genes = np.linspace(0, 2**svm.BITS - 1, 16).round()
-        grid = [svm.setting_of(genome, search.svm) for genome in itertools.product(genes, repeat=2)]
-        tallies = Race.of(study, Removal(), search.svm.max_samples).score(grid)
-        found = [svm.tune(replace(study, seed=seed), search, Removal())["svm"] for seed in range(5)]
+        tasks, search = Tasks(client), field.settings.search.of("svm")
+        data = load_training_set(tasks, store_of(config).wells.read, field.labelled, field.settings)
+        cv = CrossValidation.of(tasks, data, field.settings)
+        genes = np.linspace(0, 2**BITS - 1, 16).round()
+        grid = [point_of(genome, search) for genome in itertools.product(genes, repeat=2)]
+        tallies = Race.of(cv, Svm, search, *Svm.levels(cv.classes.groups), Removal()).score(grid)
+        found = [
+            genetic_search(replace(cv, seed=n), Svm, search, Removal())["svm"] for n in range(5)
+        ]
         best = [float(trials.accuracy().max()) for trials in found]
         scored = int(np.median([len(trials.history["tried"]) for trials in found]))
-        exhaustive = float(Trials([], tallies).accuracy().max())
+        exhaustive = float(SearchResults([], tallies).accuracy().max())
         rows.append([field.name, exhaustive, len(grid), float(np.median(best)), min(best), scored])
     header = ["Field", "Grid's best", "Points", "Genetic, median of 5 seeds", "Worst", "Points"]
     print_table("The genetic search against an exhaustive grid", header, rows)

@@ -5,21 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lithodask.arrays import Array
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.learning import Learning
-from lithodask.learn.arrays import Array
-from lithodask.learn.classes import Classes
-from lithodask.learn.extra_trees import grow_forest
-from lithodask.learn.features import Logs, Recipe, Shaping, describe_features, make_features
-from lithodask.learn.field_model import FieldModel
-from lithodask.search.label_check import contradicting_wells
-from lithodask.search.study import open_study
-from lithodask.search.training import train_field
-from lithodask.stages.train.penalty import cost_matrix
-from lithodask.stages.train.samples import class_counts, gather_table
-from lithodask.stages.well_logs import class_numbers, logs_of
+from lithodask.features.context import (
+    FeatureScaler,
+    FeatureSet,
+    WellLogs,
+    describe_features,
+    make_features,
+)
+from lithodask.kernels.extra_trees import grow_forest
+from lithodask.models.field_model import FieldModel
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord
+from lithodask.training.cross_validation import CrossValidation
+from lithodask.training.label_check import contradicting_wells
+from lithodask.training.penalty import cost_matrix
+from lithodask.training.samples import class_counts, load_training_set
+from lithodask.training.train import train_model
+from lithodask.wells.classes import Classes
+from lithodask.wells.logs import class_numbers, logs_of
 
 FIXED_FOREST = {"max_features": 0.25, "min_samples_split": 5, "max_samples": 5000}
 
@@ -36,7 +42,7 @@ class Fold:
         """Those of all wells: a class that training lacks is still scored."""
         return class_counts(self.training + self.test, self.settings)[0]
 
-    def wells(self, records: list[WellRecord]) -> list[tuple[Logs, Array]]:
+    def wells(self, records: list[WellRecord]) -> list[tuple[WellLogs, Array]]:
         tables = [self.store.wells.read((record.field, record.well)) for record in records]
         return [(logs_of(t, self.settings.curves), class_numbers(t, self.classes)) for t in tables]
 
@@ -53,13 +59,12 @@ def _variants(model: FieldModel) -> Iterator[tuple[str, FieldModel]]:
 def default_model(fold: Fold, penalty: bytes | None, in_depth: bool) -> dict:
     """For each variant, the answer (-1 for none) and confidence of each labelled test sample."""
     tasks, settings, wells = Tasks(), fold.settings, fold.wells(fold.test)
-    table = gather_table(tasks, fold.store, fold.training, settings)
+    table = load_training_set(tasks, fold.store.wells.read, fold.training, settings)
     if left_out := contradicting_wells(tasks, table, [], settings.seed):
         kept = [well for well in fold.training if well.well not in left_out]
-        table = gather_table(tasks, fold.store, kept, settings)
-    study = open_study(tasks, table, settings)
-    trained = train_field(study, settings, None)
-    model, numbers = trained.model, fold.classes.numbers(trained.model.classes.names)
+        table = load_training_set(tasks, fold.store.wells.read, kept, settings)
+    trained = train_model(CrossValidation.of(tasks, table, settings), settings)
+    model, numbers = trained.model[0], fold.classes.numbers(trained.model[0].classes.names)
 
     def answers(variant: FieldModel, dropped: int | None = None) -> Array:
         found = []
@@ -97,7 +102,7 @@ def _labelled(fold: Fold, records: list[WellRecord], features_of) -> tuple[Array
     return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
 
-def _contest_features(logs: Logs) -> Array:
+def _contest_features(logs: WellLogs) -> Array:
     """Readings, depth, both neighbours and gradients: the FORCE 2020 winners' recipe."""
     padded = np.pad(logs.readings, [(1, 1), (0, 0)], constant_values=np.nan)
     gradient = (padded[2:] - padded[1:-1]) / np.diff(logs.depth, append=np.inf)[:, None]
@@ -106,9 +111,9 @@ def _contest_features(logs: Logs) -> Array:
 
 def feature_ablation(fold: Fold) -> dict[str, Array]:
     """One fixed flat forest with each kind of feature left out, and the contest's recipe."""
-    from lithodask.learn.baselines import Baseline
+    from lithodask.experiments.baselines import Baseline
 
-    recipe = Recipe(fold.settings.curves, True, False, [])
+    recipe = FeatureSet(fold.settings.curves, True, False, [])
     (seen, labels), (unseen, _) = (
         _labelled(fold, part, lambda logs: make_features(logs, recipe))
         for part in (fold.training, fold.test)
@@ -116,7 +121,7 @@ def feature_ablation(fold: Fold) -> dict[str, Array]:
     kinds = np.array([feature.kind for feature in describe_features(recipe)])
 
     def forest(used: Array, squeeze: bool = True) -> Array:
-        shaping = Shaping.of(seen[:, used], squeeze)
+        shaping = FeatureScaler.of(seen[:, used], squeeze)
         rows, classes = np.arange(len(labels)), len(fold.classes.names)
         shaped = shaping.apply(seen[:, used])
         grown = grow_forest(shaped, rows, labels, classes, FIXED_FOREST, 0, range(100))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from distributed import Client
 
+from lithodask.commands.run import run
 from lithodask.config.load import load_config
 from lithodask.config.schema import Config
-from lithodask.stages.fields import Field, Fields
-from lithodask.stages.job import Job, store_of
-from lithodask.stages.run import run
+from lithodask.job import Job, store_of
+from lithodask.project.fields import Field, Fields
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 _INPUTS = {

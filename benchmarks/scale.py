@@ -18,9 +18,9 @@ import yaml
 
 from benchmarks.common import print_table
 from lithodask.cluster.start import start_cluster
+from lithodask.commands.run import STAGES, run
 from lithodask.config.load import load_config
-from lithodask.stages.job import Job
-from lithodask.stages.run import STAGES, run
+from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
 
 SAMPLES = 12_000

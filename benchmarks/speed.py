@@ -18,10 +18,10 @@ from benchmarks.scale import generate
 from benchmarks.stages import Data, Race, timed
 from benchmarks.usual_script import CORES, CURVES
 from lithodask.cluster.start import start_cluster
+from lithodask.commands.run import run
 from lithodask.config.cluster import Cluster
 from lithodask.config.load import load_config
-from lithodask.stages.job import Job
-from lithodask.stages.run import run
+from lithodask.job import Job
 
 # What the usual script does: both papers' models, flat, on each sample's own readings.
 AS_THE_SCRIPT = ["features.context=false", "models=[extra_trees, svm]", "lithology.groups={}"]

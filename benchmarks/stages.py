@@ -7,7 +7,7 @@ import pickle
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,21 +19,19 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks import usual_script
+from lithodask.arrays import Array
 from lithodask.cluster.tasks import Tasks
-from lithodask.config.learning import Genetic, Search
-from lithodask.learn.arrays import Array
-from lithodask.learn.coarse_to_fine import levels_of
-from lithodask.learn.forest import Forest
-from lithodask.learn.lof import Reference, outlying
-from lithodask.learn.packing import pack
-from lithodask.learn.svm import SvmRows, fit_svms
-from lithodask.search.grid import combinations, search_forests
-from lithodask.search.library_grid import search_estimator
-from lithodask.search.models import svm
-from lithodask.search.plain_study import plain_study
-from lithodask.search.rows import Removal
-from lithodask.search.study import Study, spread_lof
-from lithodask.store.models import arrays_bytes
+from lithodask.experiments.library_grid import search_estimator
+from lithodask.features.outliers import Reference, outlying
+from lithodask.kernels.forest import Forest
+from lithodask.models.base import FitOptions, Wells, combinations
+from lithodask.models.extra_trees import ExtraTrees
+from lithodask.models.svm import Svm, SvmSettings
+from lithodask.store.array_files import arrays_bytes
+from lithodask.training.cross_validation import CrossValidation, Removal
+from lithodask.training.grid import grid_search
+from lithodask.training.race import genetic_search
+from lithodask.training.samples import lof_on_workers
 
 CORES = usual_script.CORES
 GRID_72 = {
@@ -82,28 +80,23 @@ def _sent(client: Client, value: Any) -> Any:
     return Tasks(client).submit(copy.copy, value)
 
 
-def _on_cluster(client: Client, study: Study) -> Study:
-    features, rows = _sent(client, study.table.features), _sent(client, study.rows)
-    return replace(
-        study, tasks=Tasks(client), rows=rows, table=replace(study.table, features=features)
-    )
+def _on_cluster(client: Client, cv: CrossValidation) -> CrossValidation:
+    return replace(cv, tasks=Tasks(client), folds=_sent(client, cv.folds))
 
 
 def _grid_race(client: Client, data: Data, grid: dict) -> Race:
-    local = plain_study(*data, 3, seed=0)
-    study, features, labels = (
-        _on_cluster(client, local),
-        local.table.features,
-        local.rows.samples.label,
-    )
-    forest, folds = ExtraTreesClassifier(random_state=0), PredefinedSplit(local.rows.fold)
+    local = CrossValidation.of_arrays(*data, 3, seed=0)
+    cv, samples = _on_cluster(client, local), local.folds.data.samples
+    features, labels = samples.features, samples.label
+    forest, folds = ExtraTreesClassifier(random_state=0), PredefinedSplit(local.folds.fold)
     search = GridSearchCV(forest, grid, cv=folds, n_jobs=CORES, refit=False)
     peers = {"GridSearchCV": timed(lambda: search.fit(features, labels))[0]}
-    arguments = forest, grid, study.table.features, _sent(client, labels), local.rows.fold
+    arguments = forest, grid, _sent(client, features), _sent(client, labels), local.folds.fold
     peers["dask-ml"] = timed(lambda: search_estimator(client, *arguments))[0]
     uncapped = [each | {"max_samples": len(labels)} for each in search.cv_results_["params"]]
-    levels = levels_of(study.table.classes.groups)
-    ours, found = timed(lambda: search_forests(study, levels, uncapped, Removal()), 3)
+    ours, found = timed(
+        lambda: grid_search(cv, ExtraTrees, ExtraTrees.Settings(), uncapped, Removal()), 3
+    )
     gap = np.abs(found["coarse"].fold_accuracy().mean(1) - search.cv_results_["mean_test_score"])
     assert gap.mean() < 0.01
     peer = " or ".join(f"{name} ({seconds:.1f} s)" for name, seconds in peers.items())
@@ -120,12 +113,13 @@ def outliers(client: Client, data: Data) -> Iterator[Race]:
     complete = data.readings[~np.isnan(data.readings).any(axis=1)]
     readings = complete[np.sort(np.unique(complete, axis=0, return_index=True)[1])]
     tasks, sent, runs = Tasks(client), _sent(client, readings), itertools.count()
-    points = Reference.of(readings, usual_script.CURVES).points
+    is_logarithmic = np.isin(usual_script.CURVES, ["RDEEP", "RMED"])
+    points = Reference.of(readings, is_logarithmic).points
 
     def scores(neighbors: list[int]) -> Array:
         # A new digest, or the workers would remember the neighbours.
-        reference = replace(Reference.of(readings, usual_script.CURVES), digest=str(next(runs)))
-        return tasks.result(spread_lof(tasks, reference, sent, len(readings), neighbors))
+        reference = replace(Reference.of(readings, is_logarithmic), digest=str(next(runs)))
+        return tasks.result(lof_on_workers(tasks, (reference, sent), len(readings), neighbors))
 
     peers = {"scikit-learn": LocalOutlierFactor}
     if importlib.util.find_spec("sklearnex"):
@@ -164,12 +158,12 @@ def outliers(client: Client, data: Data) -> Iterator[Race]:
 
 
 def genetic(client: Client, data: Data) -> Iterator[Race]:
-    local = plain_study(*data.thinned(2250), 3, seed=0)
-    features, labels = local.table.features, local.rows.samples.label
-    study, folds = _on_cluster(client, local), list(PredefinedSplit(local.rows.fold).split())
-    search, results = Search(svm=Genetic(max_samples=len(labels))), []
+    local = CrossValidation.of_arrays(*data.thinned(2250), 3, seed=0)
+    features, labels = local.folds.data.samples.features, local.folds.data.samples.label
+    cv, folds = _on_cluster(client, local), list(PredefinedSplit(local.folds.fold).split())
+    search, results = SvmSettings(max_samples=len(labels)), []
 
-    wells = np.array(local.table.wells, int)[local.rows.samples.well]
+    wells = np.array(local.folds.data.names, int)[local.folds.data.samples.well]
     fresh = np.setdiff1d(np.arange(0, len(data.labels), 10), data.drawn(2250))
     fresh_fold = [np.isin(data.wells[fresh], wells[test]) for _, test in folds]
 
@@ -184,7 +178,9 @@ def genetic(client: Client, data: Data) -> Iterator[Race]:
 
     for seed in range(5):
         theirs, model = timed(lambda s=seed: usual_script.evolve_svm(features, labels, folds, s))
-        ours, found = timed(lambda s=seed: svm.tune(replace(study, seed=s), search, Removal()))
+        ours, found = timed(
+            lambda s=seed: genetic_search(replace(cv, seed=s), Svm, search, Removal())
+        )
         reached, best = judged(model), found["svm"].best()
         model.set_params(svc__C=best["C"], svc__gamma=1 / (2 * best["sigma"] ** 2))
         results.append(((theirs, *reached), (ours, *judged(model))))
@@ -214,16 +210,21 @@ def prediction(client: Client, data: Data) -> Iterator[Race]:
             ours, found = timed(lambda model=forest: model.mean(queries), 3)
             np.testing.assert_allclose(found, expected, atol=1e-5)
             yield Race(f"Forest prediction, {work}", "scikit-learn", theirs, ours, "within 1e-5")
-            sizes = len(pickle.dumps(library)), len(arrays_bytes(pack(forest)[1], compress=True))
+            sizes = len(pickle.dumps(library)), len(arrays_bytes(asdict(forest)))
             yield Race(f"Model size in MB, {work}", "pickle", *np.divide(sizes, 1e6), "")
 
         seen, queries = data.thinned(3000), data.thinned(50_000).readings
-        (model,) = fit_svms(SvmRows.of(*seen[:2], data.labels.max() + 1), [(0.3, 10.0)])
+        options = FitOptions([*map(str, range(data.labels.max() + 1))], seed=0)
+        chosen, wells = (
+            {"svm": {"sigma": 0.3, "C": 10.0}},
+            Wells.of(seen.readings, label=seen.labels),
+        )
+        model = Svm.fit(wells, SvmSettings(max_samples=3000), chosen, options)
         library = SVC(C=10, gamma=1 / (2 * 0.3**2)).fit(
             model.scale.apply(seen.readings), seen.labels
         )
         theirs, expected = timed(lambda: library.predict(model.scale.apply(queries)), 3)
-        ours, found = timed(lambda: model.vote(queries).answer, 3)
+        ours, found = timed(lambda: model.predict(Wells.of(queries)).answer, 3)
         same = (found == expected).mean()
         assert same > 0.995
         yield Race("SVM prediction", "scikit-learn", theirs, ours, f"{same:.2%} alike")

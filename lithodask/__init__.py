@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     )
     from lithodask.errors import LithodaskError
     from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
-    from lithodask.stages.predict_frame import Model
+    from lithodask.project.predict_frame import Model
 
 __version__ = "0.2.0"
 __all__ = [
@@ -38,7 +38,7 @@ _OUTSIDE_API = {
     "CoarseToFineClassifier": "estimators",
     "GeneticSVMClassifier": "estimators",
     "LithodaskError": "errors",
-    "Model": "stages.predict_frame",
+    "Model": "project.predict_frame",
 }
 
 ensure_kernel_cache()

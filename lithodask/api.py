@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from lithodask.config.base import suggest
+from lithodask.commands import run as run_stage
 from lithodask.config.load import check_config, load_config
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
+from lithodask.job import Job, store_of
+from lithodask.project.fields import Fields
+from lithodask.project.predict import plan_predictions
+from lithodask.project.summary import model_warnings
 from lithodask.report.gather import field_pages
-from lithodask.stages import run as run_stage
-from lithodask.stages.fields import Fields
-from lithodask.stages.job import Job, store_of
-from lithodask.stages.predict import plan_predictions
-from lithodask.stages.summary import model_warnings
+from lithodask.settings import suggest
 from lithodask.store.dataset import Dataset, WellKey
 from lithodask.store.frames import as_frame
 from lithodask.store.layout import Store
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     import dask.dataframe as dd
     from distributed import Client
 
-    from lithodask.stages.export import Exported
-    from lithodask.stages.predict_frame import Model
+    from lithodask.commands.export import Exported
+    from lithodask.project.predict_frame import Model
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 Names = str | Sequence[str] | None
@@ -65,7 +65,7 @@ def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Jo
 
 def run(
     config: ConfigSource, *, client: Client | None = None, stages: Names = None, prune: bool = False
-) -> run_stage.Outcome:
+) -> run_stage.RunResult:
     """Bring the store up to date, on `client` or else on the config's cluster.
 
     What was left out is in the outcome's `problems`, and raises nothing.
@@ -86,7 +86,7 @@ def export(
     client: Client | None = None,
 ) -> Exported:
     """Write the predictions into a folder, as `las` files or as tables of `beds`."""
-    from lithodask.stages import export as export_stage
+    from lithodask.commands import export as export_stage
 
     with _job(config, client) as job:
         return export_stage.export(job, format, os.fspath(to), min_thickness)
@@ -155,7 +155,7 @@ def read_predictions(
 
 def load_model(config: ConfigSource, field: str | None = None) -> Model:
     """The model that `predict` uses for a field, which needs no naming if it is the only one."""
-    from lithodask.stages.predict_frame import Model
+    from lithodask.project.predict_frame import Model
 
     settings = _config(config)
     fields = Fields(settings, _existing_store(settings))

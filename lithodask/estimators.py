@@ -9,14 +9,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lithodask.config.learning import ForestGrid, Genetic, Search
-from lithodask.learn.arrays import Array, Model, Votes
-from lithodask.learn.coarse_to_fine import CoarseToFine, levels_of
-from lithodask.learn.extra_trees import grow_forest
-from lithodask.search.grid import combinations
-from lithodask.search.models import svm
-from lithodask.search.plain_study import plain_study
-from lithodask.search.rows import Removal, Split
+from lithodask.arrays import Array
+from lithodask.models.answer import own_answer
+from lithodask.models.base import FitOptions, Model, Prediction, Wells
+from lithodask.models.extra_trees import ExtraTrees, ExtraTreesSettings
+from lithodask.models.svm import Svm, SvmSettings
+from lithodask.training.cross_validation import CrossValidation, Removal, Split
+from lithodask.training.train import fit, tune
 
 _ARRAYS = {"dtype": np.float32, "ensure_all_finite": "allow-nan"}
 
@@ -36,12 +35,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(y, return_inverse=True)
         return X, labels, int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _vote(self, X: Any) -> Votes:
+    def _prediction(self, X: Any) -> Prediction:
         check_is_fitted(self)
-        return self.model_.vote(validate_data(self, X, reset=False, **_ARRAYS))
+        wells = Wells.of(validate_data(self, X, reset=False, **_ARRAYS))
+        return own_answer(self.model_.name, wells, self.model_.predict(wells))
 
     def predict(self, X: Any) -> Array:
-        answer = self._vote(X).answer
+        answer = self._prediction(X).answer
         return self.classes_[answer]
 
 
@@ -79,24 +79,19 @@ class CoarseToFineClassifier(_Classifier):
         given = {
             name: [np.asarray(value).item()]
             for name, value in self.get_params().items()
-            if name in ForestGrid.model_fields
+            if name in ExtraTreesSettings.model_fields
         }
-        parameters = combinations(ForestGrid.model_validate(given).model_dump())[0]
+        settings = ExtraTreesSettings.model_validate(given)
         group_of = {fine: name for name, fines in (self.groups or {}).items() for fine in fines}
         groups = [str(group_of.get(name, name)) for name in self.classes_.tolist()]
-        forests: list[Any] = []
-        for number, level in enumerate(levels_of(groups)):
-            rows = np.flatnonzero(level.targets[labels] >= 0)
-            targets, trees = level.targets[labels[rows]], range(self.n_estimators)
-            forests.append(
-                grow_forest(X, rows, targets, level.classes, parameters, seed + number, trees)
-            )
-        self.model_ = CoarseToFine(groups, forests)
+        parameters = {level.name: settings.first for level in ExtraTrees.levels(groups)}
+        wells = Wells.of(X, label=labels)
+        self.model_ = ExtraTrees.fit(wells, settings, parameters, FitOptions(groups, seed))
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """Coarse times fine. With groups, `predict` follows the coarse answer, not the largest."""
-        probabilities = self._vote(X).probabilities.astype(float)
+        probabilities = self._prediction(X).probabilities.astype(float)
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
@@ -132,10 +127,11 @@ class GeneticSVMClassifier(_Classifier):
         X, labels, seed = self._start_fit(X, y, fewest=2)
         if self.cv < 2:
             raise ValueError("cv is a number of folds, and at least 2")
-        own = {name: getattr(self, name) for name in Genetic.model_fields}
-        search = Search(svm=Genetic.model_validate(own))
-        study = plain_study(X, labels, groups, self.cv, seed)
-        trials = svm.tune(study, search, Removal())["svm"]
-        self.best_params_, self.best_score_ = trials.best(), float(trials.accuracy().max())
-        self.model_ = svm.fit(study, search, {"svm": self.best_params_}, Split())
+        settings = SvmSettings(**{name: getattr(self, name) for name in SvmSettings.model_fields})
+        cv = CrossValidation.of_arrays(X, labels, groups, self.cv, seed)
+        results = tune(cv, Svm, settings, Removal())[Svm.name]
+        self.best_params_, self.best_score_ = results.best(), float(results.accuracy().max())
+        self.model_ = cv.tasks.call(
+            fit, cv.folds, Svm, settings, {Svm.name: self.best_params_}, Split()
+        )
         return self

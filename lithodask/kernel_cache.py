@@ -34,7 +34,7 @@ def ensure_kernel_cache() -> None:
     """Give numba a temporary folder if it has none of its own, as under a user with no home."""
     usual = [
         os.environ.get("NUMBA_CACHE_DIR"),
-        Path(__file__).parent / "learn/__pycache__",
+        Path(__file__).parent / "kernels/__pycache__",
         Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba"),
     ]
     if os.name == "posix" and not any(folder and _is_writable(folder) for folder in usual):

@@ -3,10 +3,10 @@
 import pandas as pd
 import yaml
 
+from lithodask.commands.run import STAGES, run
 from lithodask.config.load import load_config
 from lithodask.config.schema import merged
-from lithodask.stages.job import Job
-from lithodask.stages.run import STAGES, run
+from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
 
 QUICK = {

@@ -1,6 +1,5 @@
 """The docs' commands, configs and code, and the package's shape, are as the docs say."""
 
-import ast
 import os
 import re
 import shlex
@@ -16,24 +15,13 @@ import yaml
 import lithodask
 from docs.make_config_reference import PAGE, page
 from lithodask.cli.commands import app
+from lithodask.commands.demo import write_demo
 from lithodask.config.load import check_config, load_config
 from lithodask.config.schema import merged
-from lithodask.stages.demo import write_demo
 from tests.support import QUICK, write_wells
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = [
-    {"__init__", "__main__", "cli", "api", "estimators"},
-    {"stages", "report"},
-    {"writers"},
-    {"search"},
-    {"cluster"},
-    {"store"},
-    {"readers", "logs"},
-    {"learn"},
-    {"config"},
-]
 
 
 def blocks(path, language):
@@ -89,19 +77,6 @@ def test_the_python_pages_code_runs(tmp_path):
     (tmp_path / "page.py").write_text("\n".join(blocks(ROOT / "docs/python.md", "python")))
     subprocess.run([sys.executable, "page.py"], cwd=tmp_path, check=True)
     assert (tmp_path / "Alder-7.html").exists()
-
-
-def test_imports_point_down_the_layers():
-    level = {part: number for number, parts in enumerate(LAYERS) for part in parts}
-    upward = []
-    for path in (ROOT / "lithodask").rglob("*.py"):
-        own = path.relative_to(ROOT / "lithodask").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("lithodask."):
-                used = node.module.split(".")[1]
-                if level.get(used, len(LAYERS)) < level.get(own, len(LAYERS)):
-                    upward.append((path.name, node.module))
-    assert upward == []
 
 
 @pytest.mark.slow

@@ -14,9 +14,9 @@ import pytest
 import lithodask
 from lithodask.digests import digest
 from lithodask.errors import ConfigError, LithodaskError
+from lithodask.exports.beds import find_beds, without_thin_beds
 from lithodask.logs.extents import extents
 from lithodask.store.files import Folder
-from lithodask.writers.beds import find_beds, without_thin_beds
 from tests.report.project import FORMULA, MARKUP, own_copy, trained
 from tests.support import (
     quick_config,

@@ -8,7 +8,7 @@ import pytest
 
 import lithodask
 from lithodask.errors import DamagedFileError
-from lithodask.stages.export_codes import ModelClasses, extended_codes
+from lithodask.exports.codes import ModelClasses, extended_codes
 from lithodask.synthetic import synthetic_well, write_las
 from tests.support import quick_config, run_config, write_wells
 

@@ -1,8 +1,8 @@
 import pytest
 
 from lithodask.errors import LithodaskError
-from lithodask.learn.classes import Classes
-from lithodask.stages.train.penalty import cost_matrix
+from lithodask.training.penalty import cost_matrix
+from lithodask.wells.classes import Classes
 from tests.ingest.samples import workbook
 
 

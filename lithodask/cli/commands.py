@@ -54,7 +54,7 @@ def _run(
     as_json: bool = False,
 ) -> None:
     from lithodask.cli import display
-    from lithodask.stages import run, status
+    from lithodask.commands import run, status
 
     stages = only or tuple(run.STAGES)
     with open_job(config, overrides, prune) as job:
@@ -74,7 +74,7 @@ def demo(
     overrides: Overrides = None,
 ) -> None:
     """Write synthetic wells and a config into DIR, and run them."""
-    from lithodask.stages.demo import write_demo
+    from lithodask.commands.demo import write_demo
 
     config = write_demo(folder)
     print(f"The wells are synthetic: their scores say nothing of real rock. Config: {config}")
@@ -87,8 +87,8 @@ def init(
     to: Annotated[Path, typer.Option(help="The config to write.")] = Path("lithodask.yaml"),
 ) -> None:
     """Look at the files and write a commented starter config."""
+    from lithodask.commands.init import starter_config
     from lithodask.errors import ConfigError
-    from lithodask.stages.init import starter_config
 
     if to.exists():
         raise ConfigError(f"{to} exists; remove it, or name another file with --to")
@@ -148,7 +148,7 @@ def export(
 ) -> None:
     """Write the predictions as a LAS file per well, or as tables of beds."""
     from lithodask.cli import display
-    from lithodask.stages import export
+    from lithodask.commands import export
 
     with open_job(config, overrides) as job:
         exported = export.export(job, format, to, min_thickness)
@@ -165,7 +165,7 @@ def status(
 ) -> None:
     """Show wells, models, what is stale, and how each file was read."""
     from lithodask.cli import display
-    from lithodask.stages import status
+    from lithodask.commands import status
 
     with open_job(config, overrides) as job:
         found = status.status(job)
@@ -186,7 +186,7 @@ def models(
 ) -> None:
     """List each field's models, and which of them answers."""
     from lithodask.cli import display
-    from lithodask.stages import models
+    from lithodask.commands import models
 
     with open_job(config, overrides) as job:
         if accept is not None:
@@ -210,7 +210,7 @@ def _experiment(stage: Callable[..., Any], config: Path, overrides: list[str] | 
 @app.command()
 def compare(config: ConfigPath, overrides: Overrides = None) -> None:
     """Run the two papers' experiments on the labelled wells."""
-    from lithodask.stages.compare.run import compare
+    from lithodask.commands.compare import compare
 
     _experiment(compare, config, overrides)
 
@@ -218,7 +218,7 @@ def compare(config: ConfigPath, overrides: Overrides = None) -> None:
 @app.command()
 def sweep(config: ConfigPath, overrides: Overrides = None) -> None:
     """Score many settings in parallel, and write the best as a config."""
-    from lithodask.stages.sweep.run import sweep
+    from lithodask.commands.sweep import sweep
 
     _experiment(sweep, config, overrides)
 

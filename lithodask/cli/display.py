@@ -12,11 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from lithodask.cli.session import printable, problem_line
-from lithodask.stages.experiments import Findings
-from lithodask.stages.models import ModelSummary
-from lithodask.stages.run import Outcome
-from lithodask.stages.status import Status, Step
-from lithodask.stages.summary import NO_BETTER, FieldSummary
+from lithodask.commands.models import ModelSummary
+from lithodask.commands.run import RunResult
+from lithodask.commands.status import Status, Step
+from lithodask.experiments.results import ExperimentResult
+from lithodask.project.summary import NO_BETTER, FieldSummary
 from lithodask.store.layout import Store
 from lithodask.wording import counted
 
@@ -50,16 +50,14 @@ def _accuracy(field: FieldSummary) -> str:
 
 def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
     removal, blend = chosen["outliers"], chosen["blend"]
-    answering = {name: chosen[name] for name in blend["weights"]}
     if removal["contamination"]:
         yield f"LOF: k={removal['neighbors']}, {removal['contamination']:.1%} left out of training"
     else:
         yield "LOF: nothing left out of training"
-    for part, forest in answering.get("extra_trees", {}).items():
-        shown = ("n_estimators", "max_features", "max_depth", "min_samples_split")
-        yield f"extra_trees, {part}: " + ", ".join(f"{name}={forest[name]}" for name in shown)
-    for svm in answering.get("svm", {}).values():
-        yield f"svm: sigma={svm['sigma']:g}, C={svm['C']:g}"
+    for name in blend["weights"]:
+        for level, parameters in chosen[name].items():
+            values = ", ".join(f"{key}={value}" for key, value in parameters.items())
+            yield f"{name}{f', {level}' * (level != name)}: {values}"
     smoothing = f"smoothed over {blend['smoothing']:g} m" if blend["smoothing"] else "unsmoothed"
     mix = " + ".join(f"{weight:.0%} {name}" for name, weight in blend["weights"].items())
     balance = f", balance={blend['balance']:.2g}" if blend["balance"] else ""
@@ -126,7 +124,7 @@ def show_models(models: Sequence[ModelSummary]) -> None:
     )
 
 
-def show_outcome(outcome: Outcome, store: Store, stages: Sequence[str]) -> None:
+def show_outcome(outcome: RunResult, store: Store, stages: Sequence[str]) -> None:
     if outcome.fields:
         _show_fields(outcome.fields)
     done = [
@@ -146,7 +144,7 @@ def show_outcome(outcome: Outcome, store: Store, stages: Sequence[str]) -> None:
             show(f"{place.partition('/')[0].capitalize()}: {store.folder.path(place)}")
 
 
-def show_findings(findings: Findings) -> None:
+def show_findings(findings: ExperimentResult) -> None:
     for table in findings.tables:
         show(f"{table.field}: {table.title}")
         show_table(table.header, table.rows)

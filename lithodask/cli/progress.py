@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from lithodask.cli.session import say
-from lithodask.stages.job import Progress
+from lithodask.job import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

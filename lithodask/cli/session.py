@@ -19,7 +19,7 @@ from lithodask.errors import ConfigError, LithodaskError, is_full_disk
 from lithodask.redaction import redacted
 
 if TYPE_CHECKING:
-    from lithodask.stages.job import Job, Problem
+    from lithodask.job import Job, Problem
 
 SOME_LEFT_OUT = 3
 _SECONDS_TO_STOP = 20  # Slurm and Kubernetes allow 30
@@ -99,7 +99,7 @@ def guarded() -> Iterator[None]:
 def open_job(config: Path, overrides: list[str] | None, prune: bool = False) -> Iterator[Job]:
     from lithodask.cli.progress import progress_display
     from lithodask.config.load import load_config
-    from lithodask.stages.job import Job
+    from lithodask.job import Job
 
     settings = load_config(config, overrides or [])
     with progress_display() as progress, Job(settings, progress, prune) as job:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from lithodask.cluster.submit import submit, thread_count
 
@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-Pending = Any
-"""A future on a cluster; without one, the value itself."""
+
+class Future(Generic[Result]):
+    """A result that stays on a worker, and that a task takes as an argument in its place.
+
+    It is a Dask future or, with no cluster, the value itself.
+    """
 
 
 class Checkpoints(Protocol):
@@ -34,19 +38,21 @@ class Tasks:
     saved: frozenset[str] = frozenset()
     priority: int = 0
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Pending:
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """Start `function(*arguments)` on a worker."""
         if self.client is None:
-            return function(*arguments)
-        return submit(self.client, function, *arguments, priority=self.priority)
+            return cast(Any, function(*arguments))
+        return cast(Any, submit(self.client, function, *arguments, priority=self.priority))
 
-    def result(self, pending: Pending) -> Any:
+    def result(self, futures: Future | Sequence) -> Any:
         """Wait for one result, or a list of them, and bring it to the driver."""
-        return pending if self.client is None else self.client.gather(pending)
+        return futures if self.client is None else self.client.gather(futures)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Run `function(*arguments)` on a worker, and wait for its result."""
         return self.result(self.urgent().submit(function, *arguments))
 
-    def kept(self, name: str, start: Callable[..., Pending], *arguments: Any) -> Pending:
+    def checkpointed(self, name: str, start: Callable[..., Future], *arguments: Any) -> Future:
         """What `start(*arguments)` submits, unless an interrupted run has saved it as `name`."""
         if self.checkpoints is None:
             return start(*arguments)
@@ -54,9 +60,11 @@ class Tasks:
             return self.submit(self.checkpoints.load, name)
         return self.urgent().submit(self.checkpoints.save, name, start(*arguments))
 
-    def kept_here(self, name: str, compute: Callable[..., Result], *arguments: Any) -> Result:
-        """`kept` for a small result that the driver waits on: a task to save it would queue behind
-        whatever long one its worker has started."""
+    def checkpointed_here(
+        self, name: str, compute: Callable[..., Result], *arguments: Any
+    ) -> Result:
+        """`checkpointed` for a small result that the driver waits on: a task to save it would
+        queue behind whatever long one its worker has started."""
         if self.checkpoints is None:
             return compute(*arguments)
         if name in self.saved:
@@ -76,10 +84,11 @@ class Tasks:
         parts = max(1, min(count, math.ceil(per_thread * self.threads)))
         return [slice(at * count // parts, (at + 1) * count // parts) for at in range(parts)]
 
-    def side_by_side(
+    def map_in_threads(
         self, drive: Callable[[Item], Result], items: Iterable[Item], at_once: int = 8
     ) -> Iterator[tuple[Item, Result]]:
-        """Run drivers, which submit and wait, in threads: together they keep the cluster full."""
+        """Each item with `drive(item)`, as they finish. `drive` submits tasks and waits for them,
+        so several at once keep the cluster full."""
         if self.client is None:
             yield from ((item, drive(item)) for item in items)
             return

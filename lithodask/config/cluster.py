@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from lithodask.config.base import Location, Many, Section
 from lithodask.config.options import Options
+from lithodask.settings import Location, Many, Section
 
 # These go into a job script unquoted, so they may hold nothing that a shell would act on.
 Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.,:@/+-]*$")]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from lithodask.config.base import Many, Section
+from lithodask.settings import Many, Section
 
 Contender = Literal[
     "coarse_to_fine",

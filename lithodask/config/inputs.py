@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from lithodask.config.base import Location, Many, Section, suggest
+from lithodask.settings import Location, Many, Section, suggest
 
 _WELL_ROLES = ["well", "field", "uwi", "api"]
 ROLES = {

@@ -1,39 +1,23 @@
 """Settings that decide a field's model. A field may have its own value for any of them."""
 
-from typing import Annotated, Literal, Self, get_args
+import copy
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
-from lithodask.config.base import Location, Many, Scalar, Section
+from lithodask.models import KINDS
+from lithodask.models.base import ModelSettings
+from lithodask.settings import Location, Many, Section, differences
 
 RESERVED_COLUMNS = {
     *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y")
 }
 
 
-def _check_max_features(value: object) -> object:
-    is_count = type(value) is int and value >= 1
-    is_share = type(value) is float and 0 < value <= 1
-    if not (is_count or is_share or value in ("sqrt", "log2")):
-        raise ValueError("must be a count, a share between 0 and 1.0, sqrt or log2")
-    return value
-
-
-def _check_depth(value: object) -> object:
-    if value is not None and not (type(value) is int and value >= 1):
-        raise ValueError("must be a whole number above 0, or none")
-    return value
-
-
-def _check_range(ends: tuple[float, float]) -> tuple[float, float]:
-    if not 0 < ends[0] <= ends[1]:
-        raise ValueError("must be [low, high], both above 0")
-    return ends
-
-
-Count = Annotated[int, Field(ge=1)]
-LogRange = Annotated[tuple[float, float], AfterValidator(_check_range)]
-ModelName = Literal["extra_trees", "svm", "boosted_trees"]
+if TYPE_CHECKING:
+    ModelName = str
+else:
+    ModelName = Literal[*KINDS]
 
 
 class Lithology(Section):
@@ -106,46 +90,6 @@ class Validation(Section):
     )
 
 
-class ForestGrid(Section):
-    NULLABLE = ("max_depth",)
-
-    n_estimators: Many[Count] = Field([100, 200], min_length=1, description="Trees in a forest.")
-    max_features: Many[Annotated[Scalar, AfterValidator(_check_max_features)]] = Field(
-        [0.15, 0.3], min_length=1, description="Features tried at a split: a count or a share."
-    )
-    max_depth: Many[Annotated[Scalar, AfterValidator(_check_depth)]] = Field(
-        [15, 20, 30], min_length=1, description="Depth of a tree; `none` for no limit."
-    )
-    min_samples_split: Many[Annotated[int, Field(ge=2)]] = Field(
-        [2, 6, 20], min_length=1, description="Fewest rows in a node that is split."
-    )
-    min_samples_leaf: Many[Count] = Field([1], min_length=1, description="Fewest rows in a leaf.")
-    criterion: Many[Literal["gini", "entropy"]] = Field(
-        ["gini"], min_length=1, description="How a split is judged."
-    )
-    max_samples: Many[Annotated[int, Field(ge=10)]] = Field(
-        [5000], min_length=1, description="Rows that one tree is grown on."
-    )
-
-
-class Genetic(Section):
-    population: int = Field(20, ge=2, description="Genomes in a generation.")
-    generations: int = Field(10, ge=1, description="Most generations, the first included.")
-    stall: int = Field(
-        3, ge=1, description="Stop after this many generations that gain 0.2 points or less."
-    )
-    max_samples: int = Field(2000, ge=10, le=20_000, description="Rows that one SVM is fitted on.")
-    sigma: LogRange = Field((0.03, 32.0), description="The range of the kernel's width σ.")
-    C: LogRange = Field((0.1, 1000.0), description="The range of the penalty factor.")
-
-
-class Boosting(Section):
-    rounds: Count = Field(100, description="Boosting rounds; each adds one tree.")
-    learning_rate: float = Field(0.1, gt=0, le=1, description="Each round's weight.")
-    max_depth: Count = Field(6, description="Depth of a tree.")
-    max_samples: int = Field(30_000, ge=10, description="Rows that the trees are fitted on.")
-
-
 class Search(Section):
     max_samples: int = Field(
         40_000, ge=100, description="Labelled samples per field that the tree search uses."
@@ -153,9 +97,14 @@ class Search(Section):
     max_training_samples: int = Field(
         200_000, ge=100, description="Labelled samples per field that the fitted models draw from."
     )
-    extra_trees: ForestGrid = ForestGrid()
-    svm: Genetic = Genetic()
-    boosted_trees: Boosting = Boosting()
+
+    def of(self, kind: str) -> ModelSettings:
+        return getattr(self, kind)
+
+
+if not TYPE_CHECKING:  # each kind of model adds its own section
+    _sections = {name: (kind.Settings, kind.Settings()) for name, kind in KINDS.items()}
+    Search = create_model("Search", __base__=Search, __module__=__name__, **_sections)
 
 
 class Learning(Section):
@@ -169,7 +118,7 @@ class Learning(Section):
     features: Features = Features()
     outliers: Outliers = Outliers()
     models: Many[ModelName] = Field(
-        ["extra_trees", "svm", "boosted_trees"],
+        list(KINDS),
         min_length=1,
         description="The models to fit and blend.",
     )
@@ -185,7 +134,7 @@ class Learning(Section):
     @field_validator("models")
     @classmethod
     def _in_one_order(cls, models: list[str]) -> list[str]:
-        return sorted(models, key=get_args(ModelName).index)
+        return sorted(models, key=list(KINDS).index)
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
@@ -198,6 +147,24 @@ class Learning(Section):
         if len(set(self.models)) < len(self.models):
             raise ValueError("models: a model is listed twice")
         return self
+
+
+_DEFAULTS = Learning().model_dump(mode="json")
+
+
+def changed_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """From `Learning` as JSON: the settings that bear on the model, and are not at their defaults.
+
+    So a setting that a later release adds leaves every `model_id` as it is.
+    """
+    bearing = copy.deepcopy(settings)
+    bearing["models"] = sorted(settings["models"], key=list(KINDS).index)
+    bearing["outliers"].pop("flag_above", None)
+    for kind in KINDS.keys() - set(settings["models"]):
+        bearing["search"].pop(kind, None)
+    if not settings["features"]["context"]:
+        bearing["features"] = {"context": False, "mix": settings["features"]["mix"]}
+    return differences(bearing, _DEFAULTS)
 
 
 class NamedWell(Section):

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, TypeVar
 import yaml
 from pydantic import ValidationError
 
-from lithodask.config.base import Section
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, InputError
 from lithodask.redaction import SECRET_KEY
+from lithodask.settings import Section
 from lithodask.text import decode
 
 Checked = TypeVar("Checked", bound=Section)

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from lithodask.config.base import typed
 from lithodask.redaction import SECRET_KEY
+from lithodask.settings import typed
 
 
 def _with_types(value: Any, key: str = "") -> Any:

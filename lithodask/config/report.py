@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from lithodask.config.base import Section
+from lithodask.settings import Section
 
 
 def _hex_color(color: Any) -> str:

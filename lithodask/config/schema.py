@@ -4,16 +4,13 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from lithodask.config.base import Location, Many, Section
 from lithodask.config.cluster import Cluster
 from lithodask.config.experiments import Compare, Sweep
 from lithodask.config.inputs import Reading
 from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.options import Options
 from lithodask.config.report import Report
-
-# A field's own value for one of these replaces the general one; other mappings are merged.
-REPLACED_WHOLE = {"groups", "mix"}
+from lithodask.settings import REPLACED_WHOLE, Location, Many, Section
 
 
 def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from lithodask.digests import derive_seed
-from lithodask.learn.classes import is_short_code, label_key, spelling
+from lithodask.wells.classes import is_short_code, label_key, spelling
 
 Colors = dict[str, str]
 """By `spelling`."""

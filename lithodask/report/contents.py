@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lithodask.config.report import Report
+from lithodask.project.summary import FieldSummary, UnseenScore
 from lithodask.report.colors import Colors
-from lithodask.stages.summary import FieldSummary, UnseenScore
 from lithodask.store.dataset import WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord

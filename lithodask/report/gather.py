@@ -8,16 +8,16 @@ from typing import Any
 from lithodask.config.schema import Config
 from lithodask.digests import digest
 from lithodask.errors import LithodaskError
-from lithodask.learn.classes import spelling
-from lithodask.logs.units import stored_unit
+from lithodask.project.fields import Field, Fields
+from lithodask.project.predict import PredictionPlan
+from lithodask.project.summary import summarise, unseen_score
 from lithodask.report.colors import Colors, class_colors
 from lithodask.report.contents import FieldPage, WellPage, concerns_of
-from lithodask.stages.fields import Field, Fields
-from lithodask.stages.predict import Plan
-from lithodask.stages.summary import summarise, unseen_score
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
 from lithodask.store.models import StoredModel
+from lithodask.wells.classes import spelling
+from lithodask.wells.curve_facts import stored_unit
 
 _SUMMARY = re.compile(r"(compare|sweeps/[^/]+)/summary\.json")
 
@@ -51,17 +51,19 @@ def _only(colors: Colors, names: list[str | None]) -> Colors:
     return {key: colors[key] for key in sorted(spelling(name) for name in names if name)}
 
 
-def _remarks(field: Field, fields: Fields, plan: Plan) -> list[str]:
+def _remarks(field: Field, fields: Fields, plan: PredictionPlan) -> list[str]:
     reason = plan.without_model.get(field.name)
     remarks = [f"Not predicted: {reason}"] if reason else []
     if why := fields.why_train(field):
         remarks = [f"Training is due: {why}"]
-    if due := sum(order.key[0] == field.name for order in plan.orders):
+    if due := sum(well.key[0] == field.name for well in plan.due):
         remarks.append(f"Prediction is due for {due:,} of its wells")
     return remarks
 
 
-def field_pages(config: Config, folder: Folder, fields: Fields, plan: Plan) -> list[FieldPage]:
+def field_pages(
+    config: Config, folder: Folder, fields: Fields, plan: PredictionPlan
+) -> list[FieldPage]:
     models: dict[str, StoredModel] = {}
     cards: dict[str, dict[str, Any]] = {}
     for name, field in fields.by_name.items():
@@ -100,7 +102,7 @@ def field_pages(config: Config, folder: Folder, fields: Fields, plan: Plan) -> l
 def _well_pages(
     config: Config,
     field: Field,
-    plan: Plan,
+    plan: PredictionPlan,
     card: dict[str, Any],
     label_classes: dict[str, str | None],
     colors: Colors,

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from lithodask.wells.curve_facts import is_resistivity_unit
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -65,6 +67,10 @@ def _own_range(values: np.ndarray) -> tuple[float, float]:
     return float(np.floor(low / unit) * unit), float((np.floor(high / unit) + 1) * unit)
 
 
+def _own_scale(name: str, color: str, values: np.ndarray, unit: str) -> Scale:
+    return Scale(color, _RESISTIVITY if is_resistivity_unit(unit) else [_own_range(values)], name)
+
+
 def lay_out_tracks(
     curves: Mapping[str, np.ndarray], units: Mapping[str, str]
 ) -> list[list[dict[str, Any]]]:
@@ -75,7 +81,7 @@ def lay_out_tracks(
     while others:
         names, others = others[: len(_OTHER_COLORS)], others[len(_OTHER_COLORS) :]
         pairs = zip(names, _OTHER_COLORS, strict=False)
-        tracks.append({name: Scale(c, [_own_range(curves[name])], name) for name, c in pairs})
+        tracks.append({name: _own_scale(name, c, curves[name], units[name]) for name, c in pairs})
     widening: dict[str, int] = {}
     for name, scale in (pair for track in tracks for pair in track.items()):
         widening[scale.family] = max(widening.get(scale.family, 0), _widening(curves[name], scale))

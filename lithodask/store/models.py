@@ -1,47 +1,20 @@
 """The `models/` folder: for each field and model id, JSON and arrays, never a pickle."""
 
 import contextlib
-import io
 import json
-import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lithodask.digests import digest, digest_bytes
 from lithodask.errors import DamagedFileError, LithodaskError
+from lithodask.store import migration
 from lithodask.store.files import Folder, safe_name
 
-if TYPE_CHECKING:
-    from lithodask.learn.arrays import Array
-
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 CARD = "card.json"
 _HISTORY = "history.json"
 _INDEX = "state/models.json"
-
-
-def arrays_bytes(arrays: Mapping[str, "Array"], compress: bool) -> memoryview:
-    """A NumPy `.npz` file; `savez_compressed` takes four times as long to save a tenth more."""
-    import numpy as np
-
-    buffer = io.BytesIO()
-    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with zipfile.ZipFile(buffer, "w", method, compresslevel=3) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
-    return buffer.getbuffer()
-
-
-def read_arrays(folder: Folder, name: str) -> dict[str, "Array"]:
-    import numpy as np
-
-    data = folder.read(name)
-    try:
-        return dict(np.load(io.BytesIO(data), allow_pickle=False))
-    except Exception as error:  # zip, zlib and NumPy each have their own
-        raise DamagedFileError(f"{name} is damaged: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -70,7 +43,7 @@ class StoredModel:
             raise DamagedFileError(f"{self.prefix}/{CARD} is damaged: its checksum differs")
         if card["format"] > MODEL_FORMAT:
             raise LithodaskError(f"{self.prefix} is from a newer lithodask: upgrade to use it")
-        return card
+        return migration.card_of_format_1(card) if card["format"] == 1 else card
 
     def verify(self) -> None:
         for name, expected in self.card()["files"].items():
@@ -108,7 +81,7 @@ class History:
     """The wells that this check left out, each with its figures."""
 
 
-class ModelShelf:
+class StoredModels:
     """The stored models at one moment. A model is read and checked only if its files changed."""
 
     def __init__(self, folder: Folder) -> None:

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.common import config_of
-from lithodask.stages.job import Job
-from lithodask.stages.run import run
+from lithodask.commands.run import run
+from lithodask.job import Job
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_data")]
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from lithodask.commands.sweep import sweep
 from lithodask.config.load import load_config
-from lithodask.stages.job import Job
-from lithodask.stages.sweep.run import sweep
+from lithodask.job import Job
 from tests.support import predictions, quick_config, run_config
 
 CAP = {"max_samples": 500}

@@ -9,15 +9,15 @@ import yaml
 from distributed import KilledWorker
 
 from lithodask.cluster.tasks import Tasks
+from lithodask.commands.sweep import sweep
 from lithodask.config.learning import Learning
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
-from lithodask.search.grid import combinations
-from lithodask.search.trials import member_votes
-from lithodask.stages.job import Job
-from lithodask.stages.sweep.batches import batches_of
-from lithodask.stages.sweep.run import sweep
-from lithodask.stages.sweep.space import make_trial
+from lithodask.experiments.sweep.batches import batches_of
+from lithodask.experiments.sweep.space import make_trial
+from lithodask.experiments.sweep.trials import member_votes
+from lithodask.job import Job
+from lithodask.training.grid import combinations
 from tests.support import quick_config, run_config, write_wells
 
 
@@ -54,7 +54,7 @@ def test_a_widened_or_interrupted_sweep_runs_only_what_is_missing(swept, tmp_pat
 def test_another_versions_trials_are_kept_but_not_ranked(swept, monkeypatch):
     depths = {"extra_trees.max_depth": [1, 8]}
     swept(parameters=depths)
-    monkeypatch.setattr("lithodask.stages.sweep.field.__version__", "99")
+    monkeypatch.setattr("lithodask.experiments.sweep.field.__version__", "99")
     findings, trials, ran = swept(parameters=depths)
     assert (ran, len(trials), len(findings.tables[0].rows)) == (2, 4, 2)
 
@@ -149,7 +149,7 @@ def test_a_trial_that_the_machine_failed_is_tried_again(swept, monkeypatch, faul
     parameters = {"extra_trees.max_depth": [2, 3]}
     with monkeypatch.context() as patch:
         target = "member_votes" if fault == "memory" else "BatchScorer._start"
-        patch.setattr(f"lithodask.stages.sweep.batches.{target}", failing)
+        patch.setattr(f"lithodask.experiments.sweep.batches.{target}", failing)
         [problem] = swept(parameters=parameters)[0].problems
     assert problem.left_out and "tries them again" in problem.reason
     findings, trials, ran = swept(parameters=parameters)
@@ -234,7 +234,7 @@ def test_no_trial_starts_after_the_time_is_up(swept):
 def test_time_is_spent_on_all_seeds_of_some_trials(swept, monkeypatch):
     ticks = iter([0] * 6)
     clock = SimpleNamespace(monotonic=lambda: next(ticks, float("inf")))
-    monkeypatch.setattr("lithodask.stages.sweep.field.time", clock)
+    monkeypatch.setattr("lithodask.experiments.sweep.field.time", clock)
     parameters = {"svm.sigma": list(range(1, 13))}
     findings, _, ran = swept(models="ga_svm", parameters=parameters, seeds=[0, 1], minutes=1)
     assert (ran, findings.problems) == (6, [])

@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 
 import lithodask
 from lithodask.cli.commands import app
+from lithodask.commands.models import list_models
+from lithodask.commands.status import status
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
-from lithodask.stages.job import Job
-from lithodask.stages.models import list_models
-from lithodask.stages.status import status
+from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
 from tests.support import predictions, quick_config, run_config, write_well, write_wells
 

@@ -1,9 +1,9 @@
 import pytest
 import yaml
 
+from lithodask.commands.init import starter_config
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
-from lithodask.stages.init import starter_config
 from tests.ingest.samples import las, workbook
 
 

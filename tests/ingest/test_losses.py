@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lithodask.job import Job
 from lithodask.stages.ingest import ingest, pending, read, settings
-from lithodask.stages.job import Job
 from tests.ingest.test_large import small_blocks  # noqa: F401
 from tests.ingest.test_stale import DriverOnly, only_problem, work
 

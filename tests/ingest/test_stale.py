@@ -12,8 +12,8 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 
 from lithodask.errors import Failure
+from lithodask.job import Job
 from lithodask.stages.ingest import file_records, ingest, pending
-from lithodask.stages.job import Job
 from lithodask.store.files import Folder
 from tests.ingest.samples import ROWS, las
 
@@ -48,7 +48,7 @@ def test_nothing_to_do_writes_nothing_and_loads_no_heavy_library(two):
 import sys
 from lithodask.config.load import check_config
 from lithodask.stages.ingest import ingest, pending
-from lithodask.stages.job import Job
+from lithodask.job import Job
 job = Job(check_config({two.settings!r}, {str(two.folder)!r}))
 ingest(job)
 print(pending(job), [m for m in ("pandas", "distributed", "lasio", "sklearn") if m in sys.modules])

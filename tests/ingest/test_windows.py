@@ -6,7 +6,7 @@ import types
 
 import pytest
 
-from lithodask.config import base
+from lithodask import settings as base
 from lithodask.config.load import check_config
 from lithodask.errors import ConfigError
 from lithodask.stages.ingest.sources import Walk

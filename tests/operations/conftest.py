@@ -5,9 +5,9 @@ import shutil
 import pandas as pd
 import pytest
 
+from lithodask.commands.status import status
 from lithodask.config.load import load_config
-from lithodask.stages.job import Job
-from lithodask.stages.status import status
+from lithodask.job import Job
 from tests.operations.services import DaskProcesses, s3_server
 from tests.support import predictions, quick_config, run_config, write_wells
 

@@ -14,9 +14,9 @@ import lithodask as package
 from lithodask.cluster.start import start_cluster
 from lithodask.cluster.submit import submit, thread_count
 from lithodask.cluster.tasks import Tasks
+from lithodask.commands.run import run
 from lithodask.config.cluster import Cluster
 from lithodask.errors import ClusterError
-from lithodask.stages.run import run
 from lithodask.store.files import Folder
 from tests.operations.processes import (
     LITHODASK,

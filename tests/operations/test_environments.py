@@ -14,7 +14,7 @@ from tests.support import quick_config, write_well
 
 COMPILE = """
 import numba, numpy
-from lithodask.learn import along_depth
+from lithodask.kernels import along_depth
 kernel = next(f for f in vars(along_depth).values() if numba.extending.is_jitted(f))
 print(kernel.stats.cache_path)"""
 

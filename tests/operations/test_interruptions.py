@@ -14,10 +14,10 @@ import pytest
 
 from lithodask.cluster.batches import for_each
 from lithodask.cluster.start import start_cluster
+from lithodask.commands.run import run
 from lithodask.config.cluster import Cluster
 from lithodask.errors import Failure
-from lithodask.stages.run import run
-from lithodask.stages.train import field as field_training
+from lithodask.project import train_field as field_training
 from tests.operations.processes import (
     LITHODASK,
     PATIENCE,
@@ -78,19 +78,21 @@ def test_finished_folds_generations_and_fields_are_not_computed_again(fresh, mon
         return trained
 
     with monkeypatch.context() as patch:
-        patch.setattr(field_training, "train_field", fail_b_at_its_end)
+        patch.setattr(field_training, "train_model", fail_b_at_its_end)
         outcome = fresh.run()
     assert {problem.subject for problem in outcome.problems if problem.left_out} == {"field B"}
     assert list(fresh.model_ids()) == ["A"]
     steps = {path.stem: path for path in fresh.store.glob("state/checkpoints/*/*")}
-    assert steps.keys() >= {"outliers", "grid-0-0-2", "svm-0", "svm-1"}
-    steps["grid-0-0-2"].write_bytes(b"cut short by a power cut")
+    assert steps.keys() >= {"outliers", "grid-extra_trees-0-0-2", "svm-0-0"}
+    steps["grid-extra_trees-0-0-2"].write_bytes(b"cut short by a power cut")
 
     before = {name: path.stat().st_ino for name, path in steps.items()}
     with monkeypatch.context() as patch:
-        patch.setattr(field_training, "train_field", fail_b_at_its_end)
+        patch.setattr(field_training, "train_model", fail_b_at_its_end)
         fresh.run()
-    assert [name for name in steps if steps[name].stat().st_ino != before[name]] == ["grid-0-0-2"]
+    assert [name for name in steps if steps[name].stat().st_ino != before[name]] == [
+        "grid-extra_trees-0-0-2"
+    ]
 
     counts = fresh.run().counts
     assert (counts["fields_trained"], counts["wells_predicted"]) == (1, 4)

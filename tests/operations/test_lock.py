@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from lithodask.commands.run import run, writing
 from lithodask.errors import StoreBusyError
-from lithodask.stages.run import run, writing
 from lithodask.store import claims, lock
 from lithodask.store.files import Folder
 from lithodask.store.lock import locked

@@ -13,8 +13,8 @@ import pytest
 
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError, explain
+from lithodask.job import Problem, store_of
 from lithodask.redaction import redacted, without_secrets
-from lithodask.stages.job import Problem, store_of
 from tests.operations.processes import free_ports, lithodask
 from tests.support import predictions, quick_config
 

@@ -56,8 +56,8 @@ def test_with_nothing_to_do_no_cluster_starts(done):
     script = f"""
 import sys
 from lithodask.config.load import load_config
-from lithodask.stages.job import Job
-from lithodask.stages.run import run
+from lithodask.job import Job
+from lithodask.commands.run import run
 with Job(load_config({str(done.config)!r})) as job:
     run(job)
 print("distributed" in sys.modules)"""

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
+from lithodask.commands.run import run
 from lithodask.config.load import load_config
+from lithodask.job import Job, Problem
 from lithodask.report.site import field_file, well_file
-from lithodask.stages.job import Job, Problem
-from lithodask.stages.run import run
 from tests.report.project import MARKUP, STAGES, configure, own_copy
 from tests.support import quick_config, run_config, write_well, write_wells
 

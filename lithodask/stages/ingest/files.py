@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from lithodask.config.inputs import ROLES, FileSettings, Source
 from lithodask.errors import Failure
+from lithodask.job import Job, Problem
 from lithodask.logs.names import listed, name_key
 from lithodask.logs.rules import Rules
 from lithodask.readers.formats import FORMATS, suffix_of
@@ -15,7 +16,6 @@ from lithodask.stages.ingest.ledger import FileRecord, Ledger, load_ledger, save
 from lithodask.stages.ingest.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
 from lithodask.stages.ingest.settings import may_name, rules_of, selection_digest, settings_digest
 from lithodask.stages.ingest.sources import KINDS, Found, SourceFile, find_files
-from lithodask.stages.job import Job, Problem
 from lithodask.store.files import without_ctime
 
 _SAVE_EVERY_SECONDS = 5

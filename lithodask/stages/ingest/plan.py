@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
+from lithodask.job import Problem
 from lithodask.logs.names import listed
 from lithodask.stages.ingest.changes import (
     Change,
@@ -18,7 +19,6 @@ from lithodask.stages.ingest.changes import (
 )
 from lithodask.stages.ingest.files import Files
 from lithodask.stages.ingest.recipes import Recipe, Source, make_recipes, well_subject
-from lithodask.stages.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lithodask.digests import digest
+from lithodask.job import Problem
 from lithodask.logs.identity import WellFinder, name_wells, number_key
 from lithodask.logs.inferred import DEPTH
 from lithodask.logs.names import alias_line, as_yaml, listed
 from lithodask.logs.rules import Rules
 from lithodask.stages.ingest.ledger import FileRecord, Ledger, Piece
 from lithodask.stages.ingest.units import Units, UnitVotes, in_units, stored_units
-from lithodask.stages.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lithodask.errors import Failure
+from lithodask.job import Job, Problem
 from lithodask.logs.names import listed
 from lithodask.stages.ingest.changes import fill_in_sources
 from lithodask.stages.ingest.files import Files
@@ -18,7 +19,6 @@ from lithodask.stages.ingest.ledger import (
 )
 from lithodask.stages.ingest.plan import Entries, Plan, Verdicts, plan_wells, why_columns_differ
 from lithodask.stages.ingest.recipes import well_subject
-from lithodask.stages.job import Job, Problem
 from lithodask.store.layout import Store
 
 _INDEXES = (

@@ -14,12 +14,12 @@ from fsspec.implementations.local import LocalFileSystem
 from lithodask.config.inputs import Source
 from lithodask.config.schema import Config
 from lithodask.errors import explain
+from lithodask.job import Problem
 from lithodask.logs.names import listed
 from lithodask.logs.rules import Kind
 from lithodask.readers.formats import FORMATS, suffix_of
 from lithodask.redaction import without_secrets
 from lithodask.stages.ingest.ledger import file_subject
-from lithodask.stages.job import Problem
 from lithodask.store.files import open_location, stamp
 from lithodask.store.layout import MARKER, OWN_FOLDERS
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.errors import Failure, InputError
+from lithodask.job import Job
 from lithodask.logs.extract import Rows, extract
 from lithodask.logs.layout import IDENTITY
 from lithodask.logs.rules import Rules
@@ -25,7 +26,6 @@ from lithodask.stages.ingest.outcomes import Outcome, ReadResult, Refusal
 from lithodask.stages.ingest.pieces import pack, unpack
 from lithodask.stages.ingest.read import keep, refusing, rules_for
 from lithodask.stages.ingest.sources import SourceFile
-from lithodask.stages.job import Job
 from lithodask.store.files import Folder
 
 _Range = tuple[str, int, int]

@@ -1,0 +1,78 @@
+"""What each run records: itself under `runs/`, and the export codes from before its changes."""
+
+import contextlib
+import platform
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+from lithodask import __version__
+from lithodask.config.schema import Config
+from lithodask.errors import DamagedFileError, explain
+from lithodask.exports.codes import keep_codes
+from lithodask.job import Job, Problem
+from lithodask.redaction import without_secrets
+
+_LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "pyarrow", "scikit-learn")
+
+_PRIVATE: Any = {"storage_options": True, "cluster": {"options", "prologue"}}
+
+
+def _without_url_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_url_secrets(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_url_secrets(inner) for inner in value]
+    return without_secrets(value) if isinstance(value, str) else value
+
+
+def public_config(config: Config, only_given: bool = False) -> dict[str, Any]:
+    """The settings, less any that could hold a credential."""
+    settings = config.model_dump(mode="json", exclude=_PRIVATE, exclude_unset=only_given)
+    return _without_url_secrets(settings)
+
+
+def _keep_export_codes(job: Job) -> None:
+    try:
+        keep_codes(job.store)
+    except DamagedFileError as error:
+        job.problems.append(Problem("export codes", str(error)))
+
+
+@contextlib.contextmanager
+def recording(job: Job, command: str) -> Iterator[None]:
+    """A run that is killed outright leaves its record with no `ended`."""
+    started = datetime.now(UTC)
+    name = f"runs/{started:%Y%m%dT%H%M%S.%fZ}-{uuid.uuid4().hex[:6]}.json"
+    record: dict[str, Any] = {
+        "command": command,
+        "started": started.isoformat(),
+        "versions": {
+            "lithodask": __version__,
+            "python": platform.python_version(),
+            **{library: metadata.version(library) for library in _LIBRARIES},
+        },
+        "config": public_config(job.config),
+    }
+
+    def finish(error: str | None) -> None:
+        ending = {
+            "ended": datetime.now(UTC).isoformat(),
+            "error": error,
+            "seconds": job.seconds,
+            "counts": job.counts,
+            "problems": [vars(problem) for problem in job.problems],
+        }
+        job.store.folder.write_json(name, record | ending)
+
+    job.store.folder.write_json(name, record)
+    try:
+        _keep_export_codes(job)
+        yield
+    except BaseException as error:
+        with contextlib.suppress(Exception):  # the first failure is the one to report
+            finish(explain(error))
+        raise
+    finish(None)

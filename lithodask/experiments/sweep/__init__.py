@@ -1,0 +1,1 @@
+"""Scoring many settings side by side."""

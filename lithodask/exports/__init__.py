@@ -1,0 +1,1 @@
+"""LAS files and tables of beds."""

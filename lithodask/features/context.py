@@ -1,0 +1,194 @@
+"""What a model sees of a sample. Features use one well's logs, and never its labels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from lithodask.arrays import Array
+from lithodask.kernels.along_depth import cells, running_mean
+from lithodask.wells.logs import WellLogs
+
+_RESISTIVITIES_BY_DEPTH = ("RDEEP", "RMED", "RSHAL", "RXO")
+MEAN_LENGTHS = (1.0, 5.0)
+CONTRAST_LENGTHS = (1.0, 10.0, 100.0)
+CROSSPLOT_LENGTHS = (2.0, 50.0)
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """Which features a model has, and what it needs to know of its curves to compute them."""
+
+    curves: list[str]
+    context: bool = True
+    coordinates: bool = False
+    formations: list[str] = field(default_factory=list)
+    roles: dict[str, str] = field(default_factory=dict)
+    """The canonical name of each curve that the config calls by another."""
+    absent: list[str] = field(default_factory=list)
+    """Curves that no training well had."""
+    logarithmic: list[str] = field(default_factory=list)
+    """Curves that span decades, such as resistivities."""
+    borehole: list[str] = field(default_factory=list)
+    """Curves that describe the hole rather than the rock."""
+
+    @property
+    def canonical(self) -> list[str]:
+        return [self.roles.get(curve, curve) for curve in self.curves]
+
+    @property
+    def is_logarithmic(self) -> Array:
+        return np.isin(self.curves, self.logarithmic)
+
+    @property
+    def is_of_rock(self) -> Array:
+        return ~np.isin(self.curves, self.borehole)
+
+    def readable(self, readings: Array) -> Array:
+        """Which samples have a reading that the models know: of the rock, not only the hole."""
+        known, of_rock = ~np.isin(self.curves, self.absent), self.is_of_rock
+        return (~np.isnan(readings[:, known & of_rock if of_rock.any() else known])).sum(1) > 0
+
+
+def linearised(readings: Array, is_logarithmic: Array) -> Array:
+    """Samples by curves, with the marked curves as their logarithms."""
+    values = readings.astype(np.float32)
+    values[:, is_logarithmic] = np.log10(np.maximum(values[:, is_logarithmic], 1e-3))
+    return values
+
+
+def _ranks(values: Array) -> Array:
+    """Each reading's share of the well below it, which no tool's calibration can change."""
+    ranks = np.full(values.shape, np.nan, np.float32)
+    for column, curve in enumerate(values.T):
+        known = ~np.isnan(curve)
+        _, which, counts = np.unique(curve[known], return_inverse=True, return_counts=True)
+        ranks[known, column] = (np.cumsum(counts) - counts / 2)[which] / max(1, known.sum())
+    return ranks
+
+
+def _crossplots(log: dict[str, Array]) -> Iterator[tuple[tuple[str, ...], Array]]:
+    """The separations that a petrophysicist reads; porosities are on the limestone scale."""
+    if {"NPHI", "RHOB"} <= log.keys():
+        yield ("NPHI", "RHOB"), log["NPHI"] - (2.71 - log["RHOB"]) / 1.71
+    if {"NPHI", "DT"} <= log.keys():
+        yield ("NPHI", "DT"), log["NPHI"] - (log["DT"] - 47.6) / 141.4
+    if {"RHOB", "DT"} <= log.keys():
+        yield ("RHOB", "DT"), log["RHOB"] / np.maximum(log["DT"], 1)
+    deepest = tuple(curve for curve in _RESISTIVITIES_BY_DEPTH if curve in log)[:2]
+    if len(deepest) == 2:
+        yield deepest, log[deepest[0]] - log[deepest[1]]
+
+
+class Feature(NamedTuple):
+    kind: str
+    sources: Sequence[str]
+    """The inputs that it comes from."""
+    values: Array
+
+    @property
+    def name(self) -> str:
+        """By which a stored model finds it, as in `mean 5 m: GR`."""
+        return f"{self.kind}: {', '.join(self.sources)}"
+
+
+def _features(kind: str, sources: Sequence[Sequence[str]], table: Array) -> Iterator[Feature]:
+    return (Feature(kind, *column) for column in zip(sources, table.T, strict=True))
+
+
+def _context(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
+    middle, thickness = cells(logs.depth, logs.base)
+    values, own = linearised(logs.readings, chosen.is_logarithmic), [(c,) for c in chosen.curves]
+
+    def mean(table: Array, length: float) -> Array:
+        return running_mean(table, np.diff(middle) / length, np.minimum(thickness, length))
+
+    means = {length: mean(values, length) for length in {*MEAN_LENGTHS, *CONTRAST_LENGTHS}}
+    yield from _features("linear reading", own, values)
+    for length in MEAN_LENGTHS:
+        yield from _features(f"mean {length:g} m", own, means[length])
+    for length in CONTRAST_LENGTHS:
+        yield from _features(f"contrast {length:g} m", own, values - means[length])
+    yield from _features("rank", own, _ranks(values))
+    if crossplots := dict(_crossplots(dict(zip(chosen.canonical, values.T, strict=True)))):
+        called = dict(zip(chosen.canonical, chosen.curves, strict=True))
+        sources = [[called[curve] for curve in pair] for pair in crossplots]
+        pairs, (near, far) = np.column_stack(list(crossplots.values())), CROSSPLOT_LENGTHS
+        yield from _features("crossplot", sources, pairs)
+        yield from _features(f"crossplot mean {near:g} m", sources, mean(pairs, near))
+        yield from _features(f"crossplot contrast {far:g} m", sources, pairs - mean(pairs, far))
+    yield Feature("middle", ("depth",), middle)
+
+
+def _every_feature(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
+    if chosen.context:
+        yield from _context(logs, chosen)
+    else:
+        yield from _features("reading", [(curve,) for curve in chosen.curves], logs.readings)
+    absent = np.full((len(logs.depth), 2), np.nan)
+    if chosen.coordinates:
+        place = absent if logs.coordinates is None else logs.coordinates
+        yield from (Feature(axis, ("coordinates",), place[:, at]) for at, axis in enumerate("xy"))
+    has_tops = logs.formation is not None and (logs.formation != "").any()
+    for name in chosen.formations:
+        inside = np.asarray(logs.formation == name) if has_tops else absent[:, 0]
+        yield Feature(f"in {name}", ("formation",), inside)
+
+
+def make_features(logs: WellLogs, chosen: FeatureSet) -> Array:
+    """Samples by features. The first columns are the curves themselves."""
+    columns = [feature.values for feature in _every_feature(logs, chosen)]
+    return np.ascontiguousarray(np.array(columns, np.float32).T)
+
+
+def describe_features(chosen: FeatureSet) -> list[Feature]:
+    """The columns of `make_features`, for their names and sources."""
+    one_sample = WellLogs(np.zeros(1), np.zeros(1), np.ones((1, len(chosen.curves)), np.float32))
+    return list(_every_feature(one_sample, chosen))
+
+
+@dataclass(frozen=True)
+class FeatureScaler:
+    """Drops features that never vary in training, and pulls in the tails of the rest.
+
+    Extra-trees draw thresholds evenly over a feature's range and the SVM scales by it, so one
+    spike would waste both. DueWell is kept: a rare rock in the tail can still be split off.
+    """
+
+    kept: Array
+    low: Array | None
+    span: Array | None
+
+    @classmethod
+    def of(cls, features: Array, squeeze: bool) -> "FeatureScaler":
+        varies = np.fmax.reduce(features) > np.fmin.reduce(features)
+        kept = np.flatnonzero(varies) if varies.any() else np.arange(1)
+        if not squeeze or not varies.any():
+            return cls(kept, None, None)
+        sample = features[:: max(1, len(features) // 20_000), kept]
+        sample = np.vstack([sample, np.fmin.reduce(features)[kept], np.fmax.reduce(features)[kept]])
+        least, low, high, most = np.nanpercentile(sample, [0, 1, 99, 100], axis=0)
+        low, high = np.where(high > low, [low, high], [least, most]).astype(np.float32)
+        return cls(kept, low, high - low)
+
+    def save(self, chosen: FeatureSet) -> dict[str, Any]:
+        names = [feature.name for feature in describe_features(chosen)]
+        return {"features": [names[at] for at in self.kept], "low": self.low, "span": self.span}
+
+    @classmethod
+    def load(cls, saved: Mapping[str, Any], chosen: FeatureSet) -> Self:
+        place = {feature.name: at for at, feature in enumerate(describe_features(chosen))}
+        return cls(np.array([place[n] for n in saved["features"]]), saved["low"], saved["span"])
+
+    def apply(self, features: Array) -> Array:
+        shaped = features.take(self.kept, axis=1)
+        if self.low is None or self.span is None:
+            return shaped
+        for start in range(0, len(shaped), 1024):  # in place and in the cache
+            block = shaped[start : start + 1024]
+            block -= self.low
+            block /= self.span
+            beyond = block - np.clip(block, 0, 1)
+            block += beyond * (1 / (1 + 10 * np.abs(beyond)) - 1)
+        return shaped

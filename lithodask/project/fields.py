@@ -1,0 +1,294 @@
+"""Each field's wells, the model that they call for, and the model that predicts them."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from lithodask.config.learning import FieldSettings, Learning, NamedWell, changed_settings
+from lithodask.config.schema import Config
+from lithodask.digests import digest, digest_bytes
+from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
+from lithodask.project.retraining import AccuracyLoss, clear_loss
+from lithodask.redaction import without_secrets
+from lithodask.settings import suggest
+from lithodask.store.dataset import Entry
+from lithodask.store.files import open_location
+from lithodask.store.layout import Store
+from lithodask.store.models import History, StoredModel, StoredModels
+from lithodask.store.wells import WellRecord
+from lithodask.wells.classes import Classes
+from lithodask.wells.curve_facts import is_logarithmic
+
+WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
+METHOD = 2
+"""Raise it with any change to the code or the defaults that gives another model."""
+FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
+
+
+def well_digest(record: WellRecord, curves: list[str]) -> str:
+    """Of all that a model on these curves can see of a well."""
+    return digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves)])
+
+
+def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
+    if settings.lithology.penalty is None:
+        return None
+    fs, path = open_location(settings.lithology.penalty, config.storage_options)
+    try:
+        return fs.cat_file(path)
+    except Exception as error:  # each file system has errors of its own
+        reason = f"cannot read {without_secrets(settings.lithology.penalty)}: {explain(error)}"
+        raise ConfigError(f"lithology.penalty: {reason}") from None
+
+
+def _named(wells: list[NamedWell], field: str) -> list[str]:
+    return sorted({each.well for each in wells if each.field in (None, field)})
+
+
+@dataclass
+class Field:
+    name: str
+    settings: FieldSettings
+    penalty: bytes | None
+    wells: list[Entry[WellRecord]]
+    excluded: list[str]
+    trusted: list[str]
+    history: History
+    added_resistivities: list[str]
+    earlier_cards: Callable[[str], list[dict[str, Any]]]
+    """Those of the stored models that could stand in for the model with this id."""
+
+    @cached_property
+    def classes(self) -> Classes:
+        """Of all labelled wells, whether or not they are trained on."""
+        labels, lithology = [entry.record.labels for entry in self.wells], self.settings.lithology
+        return Classes.of(labels, lithology.rename, lithology.groups)
+
+    @cached_property
+    def _with_labels(self) -> list[WellRecord]:
+        records = (entry.record for entry in self.wells if entry.record.well not in self.excluded)
+        return [record for record in records if any(map(self.classes.name_of, record.labels))]
+
+    @cached_property
+    def copies(self) -> dict[str, str]:
+        """Labelled wells that repeat another's logs exactly, and so add nothing."""
+        originals: dict[str, str] = {}
+        first_with = {}
+        for record in self._with_labels:
+            logs = [record.digests.get(curve) for curve in self.settings.curves]
+            if any(logs):
+                first_with[record.well] = originals.setdefault(digest(logs), record.well)
+        return {well: original for well, original in first_with.items() if well != original}
+
+    @cached_property
+    def candidates(self) -> list[WellRecord]:
+        """The labelled wells before their labels are checked against each other."""
+        return [record for record in self._with_labels if record.well not in self.copies]
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        return {well.well: well_digest(well, self.settings.curves) for well in self.candidates}
+
+    @cached_property
+    def check_digest(self) -> str:
+        return digest(self.changed_settings, self._digests, self.well_choices["trust"])
+
+    @property
+    def needs_check(self) -> bool:
+        return len(self.candidates) >= FEWEST_TO_CHECK and self.history.checked != self.check_digest
+
+    @property
+    def contradicting(self) -> dict[str, dict[str, float]]:
+        """The wells that the last check left out; until the next, it is the best guess."""
+        found = self.history.contradicting if len(self.candidates) >= FEWEST_TO_CHECK else {}
+        return {w: found[w] for w in found if w in self._digests and w not in self.trusted}
+
+    @cached_property
+    def labelled(self) -> list[WellRecord]:
+        """The wells to train on."""
+        left_out = self.contradicting
+        return [record for record in self.candidates if record.well not in left_out]
+
+    @cached_property
+    def trained_on(self) -> dict[str, str]:
+        return {record.well: self._digests[record.well] for record in self.labelled}
+
+    @cached_property
+    def well_choices(self) -> dict[str, list[str]]:
+        own = {entry.record.well for entry in self.wells}
+        named = {"exclude": self.excluded, "trust": self.trusted}
+        return {setting: sorted(own.intersection(wells)) for setting, wells in named.items()}
+
+    @cached_property
+    def model_settings(self) -> dict[str, Any]:
+        """For the model's card. The penalty table counts by content, not place."""
+        settings = self.settings.model_dump(mode="json", include=set(Learning.model_fields))
+        settings["lithology"]["penalty"] = self.penalty and digest_bytes(self.penalty)
+        return settings
+
+    @cached_property
+    def changed_settings(self) -> dict[str, Any]:
+        added = [c for c in self.settings.curves if c in self.added_resistivities]
+        return changed_settings(self.model_settings) | ({"catalogue": added} if added else {})
+
+    @property
+    def trains(self) -> bool:
+        return bool(self.candidates) and not (self.settings.model_from or self.settings.model_id)
+
+    def _shape(self, changed: dict[str, Any]) -> list[Any]:
+        """All that these settings do to a model of these wells; an unused `rename` does nothing."""
+        lithology, labels = changed.get("lithology", {}), [well.labels for well in self.labelled]
+        classes = Classes.of(labels, lithology.get("rename", {}), lithology.get("groups", {}))
+        meanings = [classes.name_of(label) for label in sorted(set[str]().union(*labels))]
+        return [changed | {"lithology": lithology.get("penalty")}, classes.groups, meanings]
+
+    @cached_property
+    def wanted_id(self) -> str | None:
+        """The id of the model that today's labels and settings call for, if the field trains one.
+
+        An upgrade alone changes no answer: a model of an earlier method stays while it fits them.
+        """
+        if not self.trains:
+            return None
+        shape = self._shape(self.changed_settings)
+        model_id = digest(METHOD, shape, self.trained_on)[:12]
+        for card in self.earlier_cards(model_id):
+            is_alike = card["trained_on"] == self.trained_on and card["method"] < METHOD
+            is_merged = self.classes.told_apart and card["format"] == 1  # it knew no case
+            if is_alike and not is_merged and self._shape(card["changed_settings"]) == shape:
+                return card["model_id"]
+        return model_id
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """A new model that is clearly worse than the live one, which therefore goes on answering."""
+
+    new: StoredModel
+    live: StoredModel
+    loss: AccuracyLoss
+
+
+class Fields:
+    """The store's fields at one moment."""
+
+    def __init__(self, config: Config, store: Store, retrain: bool = False) -> None:
+        """With `retrain`, no model of an earlier method counts as up to date."""
+        self._retrain = retrain
+        self.models = StoredModels(store.folder)
+        self._config = config
+        self.by_name: dict[str, Field] = {}
+        added = [
+            curve
+            for curve in config.stored_curves
+            if config.catalogue
+            and is_logarithmic(curve, config.catalogue) != is_logarithmic(curve, {})
+        ]
+        for (name, _), entry in sorted(store.wells.scan().entries.items()):
+            if name not in self.by_name:
+                settings = config.settings_for(name)
+                chosen = _named(config.exclude, name), _named(config.trust, name)
+                penalty, history = penalty_bytes(config, settings), self.models.history(name)
+                earlier = partial(self._earlier_cards, name)
+                self.by_name[name] = Field(
+                    name, settings, penalty, [], *chosen, history, added, earlier
+                )
+            self.by_name[name].wells.append(entry)
+
+    def _earlier_cards(self, name: str, model_id: str) -> list[dict[str, Any]]:
+        if self._retrain or model_id in self.models.ids(name):
+            return []
+        return [
+            card for card in self.models.cards(name) if not self._damage(name, card["model_id"])
+        ]
+
+    def remember(self, field: Field, **changes: Any) -> Field:
+        """Store a change to a field's history, and return the field as it then is."""
+        history = replace(field.history, **changes)
+        if history != field.history:
+            self.models.save_history(field.name, history)
+            self.by_name[field.name] = replace(field, history=history)
+        return self.by_name[field.name]
+
+    def make_live(self, field: Field, model_id: str) -> Field:
+        earlier = [other for other in field.history.live if other != model_id]
+        return self.remember(field, live=[*earlier, model_id], well_choices=field.well_choices)
+
+    def damage(self, field: Field) -> str | None:
+        """What is wrong with the files of the model that the field calls for."""
+        return self._damage(field.name, field.wanted_id or "")
+
+    def _damage(self, name: str, model_id: str) -> str | None:
+        try:
+            self.models.find(name, model_id)
+        except DamagedFileError as error:
+            return str(error)
+        except LithodaskError:  # training would write over a model that may be whole
+            pass
+        return None
+
+    def lacks_model(self, field: Field) -> bool:
+        is_stored = field.wanted_id in self.models.ids(field.name)
+        return field.trains and not (is_stored and not self.damage(field))
+
+    def why_train(self, field: Field) -> str | None:
+        if not self.lacks_model(field):
+            is_due = field.trains and field.needs_check
+            return "its wells' labels are to be checked against each other" if is_due else None
+        if damage := self.damage(field):
+            return damage
+        if not (cards := self.models.cards(field.name)):
+            return "it has no model yet"
+        before, now = cards[0]["changed_settings"], field.changed_settings
+        changed = [key for key in sorted({*before, *now}) if before.get(key) != now.get(key)]
+        return (
+            f"settings changed: {', '.join(changed)}" if changed else "its labelled wells changed"
+        )
+
+    def last_live(self, name: str) -> StoredModel | None:
+        """The last whole model that answered for a field; with no history, the newest."""
+        field = self.by_name.get(name)
+        live = (field.history if field else self.models.history(name)).live[::-1]
+        for model_id in live or [card["model_id"] for card in self.models.cards(name)]:
+            with contextlib.suppress(DamagedFileError):
+                if model := self.models.find(name, model_id):
+                    return model
+        return None
+
+    def held_back(self, field: Field) -> HeldBack | None:
+        """Only new data is guarded against: whoever changes a setting sees the result."""
+        history = field.history
+        if not history.live or field.wanted_id in history.live or self.lacks_model(field):
+            return None
+        new, live = self.models.find(field.name, field.wanted_id or ""), self.last_live(field.name)
+        if not new or not live or history.well_choices != field.well_choices:
+            return None
+        loss = clear_loss(live.card(), new.card())
+        return HeldBack(new, live, loss) if loss else None
+
+    def model_for(self, field: Field) -> StoredModel:
+        """The pinned model; else the one that is called for, unless it is missing or held back."""
+        owner = field.settings.model_from or field.name
+        lender = self.by_name.get(owner)
+        pinned = field.settings.model_id or self._config.settings_for(owner).model_id
+        if pinned:
+            if model := self.models.find(owner, pinned):
+                return model
+            stored = ", ".join(self.models.ids(owner)) or "none"
+            raise LithodaskError(f"model_id {pinned} is not a model of {owner}; stored: {stored}")
+        if lender is None and not self.models.ids(owner):
+            hint = suggest(owner, list(self.by_name))
+            raise LithodaskError(f"model_from names '{owner}', which is not a field; {hint}")
+        if lender and lender.wanted_id is None:
+            if lender is not field:
+                raise LithodaskError(f"model_from names '{owner}', which has no labels")
+            raise LithodaskError(
+                f"it has no labels; give an input a `label`, or set fields.{owner}.model_from to a"
+                " field that has them"
+            )
+        wanted = lender and not self.held_back(lender) and lender.wanted_id
+        if model := self.models.find(owner, wanted or "") or self.last_live(owner):
+            return model
+        raise LithodaskError(f"{owner} has no trained model")

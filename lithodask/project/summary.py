@@ -1,0 +1,116 @@
+"""Each field and its models in a few figures, for the command line, the report and notebooks."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from lithodask.errors import LithodaskError
+from lithodask.job import Problem
+from lithodask.project.fields import Field, Fields
+from lithodask.store.layout import Store
+from lithodask.store.predictions import PredictionRecord
+
+NO_BETTER = "no better than always answering the commonest class"
+
+
+@dataclass(frozen=True)
+class UnseenScore:
+    """A model's answers against those of a field's labels that it was not trained on."""
+
+    wells: int
+    samples: int
+    accuracy: float
+    commonest_class_accuracy: float
+
+
+@dataclass(frozen=True)
+class FieldSummary:
+    field: str
+    wells: int
+    labelled_wells: int
+    samples: int
+    predicted_wells: int
+    outliers: int
+    stored_models: list[str]
+    model_field: str | None = None
+    model_id: str | None = None
+    chosen: dict[str, Any] | None = None
+    accuracy: float | None = None
+    """By cross-validation; for a borrowed model, that of `unseen`, if the field has labels."""
+    fold_accuracy: list[float] | None = None
+    commonest_class_accuracy: float | None = None
+    validation: dict[str, Any] | None = None
+    unseen: UnseenScore | None = None
+    """For a model that is borrowed or pinned."""
+    no_better_than_commonest: bool = False
+
+
+def is_no_better(scores: dict[str, Any]) -> bool:
+    return scores["accuracy"] <= scores["commonest_class_accuracy"]
+
+
+def unseen_score(records: Iterable[PredictionRecord]) -> UnseenScore | None:
+    scored = [record for record in records if record.unseen_labels]
+    counts = sum((Counter(record.unseen_labels) for record in scored), Counter[str]())
+    if not (total := counts.total()):
+        return None
+    right = sum(record.unseen_right for record in scored)
+    return UnseenScore(len(scored), total, right / total, max(counts.values()) / total)
+
+
+def _model_figures(
+    card: dict[str, Any], field: Field, predicted: list[PredictionRecord]
+) -> dict[str, Any]:
+    figures = {"model_field": card["field"], "model_id": card["model_id"], "chosen": card["chosen"]}
+    unseen = None
+    if not field.trains:
+        wells = {well.well for well in field.candidates}
+        unseen = unseen_score(
+            each for each in predicted if each.model_id == card["model_id"] and each.well in wells
+        )
+    judged_by = [vars(unseen)] if unseen else []
+    if card["field"] == field.name:
+        judged_by.insert(0, card["held_out"])
+        figures |= {"validation": card["validation"]}
+        figures |= {"fold_accuracy": card["held_out"]["fold_accuracy"]}
+    for scores in judged_by[:1]:  # a lender's score is of other rock
+        figures |= {name: scores[name] for name in ("accuracy", "commonest_class_accuracy")}
+    no_better = any(map(is_no_better, judged_by or [card["held_out"]]))
+    return figures | {"unseen": unseen, "no_better_than_commonest": no_better}
+
+
+def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
+    predictions = store.predictions.scan().entries
+    summaries = []
+    for field in fields.by_name.values():
+        found = (predictions.get(well.key) for well in field.wells)
+        predicted = [entry.record for entry in found if entry and not entry.damaged]
+        figures = {}
+        with contextlib.suppress(LithodaskError):  # why it has no model is among the problems
+            figures = _model_figures(fields.model_for(field).card(), field, predicted)
+        summaries.append(
+            FieldSummary(
+                field.name,
+                wells=len(field.wells),
+                labelled_wells=len(field.labelled),
+                samples=sum(well.record.rows for well in field.wells),
+                predicted_wells=len(predicted),
+                outliers=sum(record.outliers for record in predicted),
+                stored_models=fields.models.ids(field.name),
+                **figures,
+            )
+        )
+    return summaries
+
+
+def model_warnings(fields: Fields, store: Store) -> dict[str, Problem]:
+    """By field: what must be said wherever the answers of a model with no skill appear."""
+    return {
+        each.field: Problem(
+            f"field {each.field}", f"its model, {each.model_id}, is {NO_BETTER}", left_out=False
+        )
+        for each in summarise(fields, store)
+        if each.no_better_than_commonest
+    }

@@ -1,1 +1,0 @@
-"""Folds, scores, and the searches that run on a cluster."""

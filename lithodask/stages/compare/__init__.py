@@ -1,1 +1,0 @@
-"""`lithodask compare`: the two papers' experiments on the user's own wells."""

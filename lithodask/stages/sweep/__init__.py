@@ -1,1 +1,0 @@
-"""`lithodask sweep`: many settings, each scored on the same folds."""

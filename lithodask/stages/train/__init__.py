@@ -1,1 +1,0 @@
-"""`lithodask train`: a model for each field whose labels or settings call for a new one."""

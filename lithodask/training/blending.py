@@ -1,0 +1,144 @@
+"""Choosing the blend and its calibration from the models' held-out predictions."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lithodask.arrays import Array, Sized
+from lithodask.config.learning import Features
+from lithodask.models import KINDS
+from lithodask.models.answer import Blend, answer, sharpen
+from lithodask.models.base import Prediction
+from lithodask.training.cross_validation import Folds
+from lithodask.training.scoring import SearchResults, tally
+
+_POWERS = np.geomspace(0.2, 5, 57)
+
+Predictions = Mapping[str, Prediction]
+"""Of one fold's held-out samples, by model."""
+
+
+def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
+    """Each model and each mix in thirds, with each smoothing and balance.
+
+    The papers' method has none of these. The first is taken unless another is clearly better.
+    """
+    mixes: list[dict[str, float]]
+    if features.mix:
+        given = {name: features.mix[name] for name in models if name in features.mix}
+        mixes = [{name: part / sum(given.values()) for name, part in given.items()}]
+    else:
+        mixed = [name for name in models if KINDS[name].is_mixed and features.context]
+        parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(mixed, 3)]
+        parts.sort(key=lambda each: len(set(each)) == 1)
+        parts += [(name,) for name in models if name not in mixed]
+        mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
+    adjustments = (
+        [*itertools.product(sorted(set(features.smoothing)), sorted(set(features.balance)))]
+        if features.context
+        else [(0.0, 0.0)]
+    )
+    return [
+        {
+            "weights": weights,
+            "smoothing": length,
+            "balance": balance,
+            "own_answer": not features.context and len(weights) == 1,
+        }
+        for weights in mixes
+        for length, balance in adjustments
+    ]
+
+
+def best_blend(results: SearchResults, without: int | None = None) -> dict[str, Any]:
+    """The first mix with the least smoothing and balance, but for what is clearly better.
+
+    With few wells, which candidate scores highest is mostly luck, and following it costs points.
+    """
+    left = list(range(len(results.candidates)))
+    for setting in ("weights", "smoothing", "balance"):
+        by_value: dict[str, list[int]] = {}
+        for number in left:
+            by_value.setdefault(repr(results.candidates[number][setting]), []).append(number)
+        tallies = np.array([results.tallies[numbers].mean(axis=0) for numbers in by_value.values()])
+        choices = [{"numbers": numbers} for numbers in by_value.values()]
+        left = SearchResults(choices, tallies).clear_best(without)["numbers"]
+    return results.candidates[left[0]]
+
+
+def held_out_answers(
+    folds: Folds,
+    fold: int,
+    predictions: Predictions,
+    blends: Sequence[Blend],
+    costs: Array | None = None,
+) -> Iterator[tuple[Prediction, Array]]:
+    """Each blend's answers for the fold's labelled samples, with their labels."""
+    wells, shares = folds.held_out(fold), folds.class_shares(fold)
+    labelled = wells.label >= 0
+    for blend in blends:
+        found = answer(wells, predictions, blend, shares, costs)
+        yield (
+            Prediction(found.probabilities[labelled], found.answer[labelled]),
+            wells.label[labelled],
+        )
+
+
+def score_blends(
+    folds: Folds, fold: int, predictions: Predictions, candidates: list[dict]
+) -> Array:
+    """Candidates by `tally`."""
+    answers = held_out_answers(folds, fold, predictions, [Blend(**each) for each in candidates])
+    return np.array([tally(found.answer, truth) for found, truth in answers])
+
+
+def fit_power(prediction: Prediction, labels: Array) -> float:
+    """The power at which the answers' mean probability is the share of them that is right."""
+    rows = slice(None, None, max(1, len(labels) // 10_000))
+    probabilities, answers = prediction.probabilities[rows], prediction.answer[rows]
+    confidence = [Prediction(sharpen(probabilities, p), answers).confidence.mean() for p in _POWERS]
+    return float(_POWERS[np.abs(confidence - (prediction.answer == labels).mean()).argmin()])
+
+
+@dataclass(frozen=True)
+class HeldOut(Sized):
+    """The answer for each labelled row of the whole wells, from models that never saw its fold."""
+
+    rows: Array
+    answer: Array
+    confidence: Array
+    member_answers: dict[str, Array]
+
+
+def choose_blend(
+    folds: Folds, predictions: Sequence[Predictions], results: SearchResults, costs: Array | None
+) -> tuple[Blend, HeldOut]:
+    """The field's blend, and each fold's answers by the blend that the other folds choose."""
+    numbers, label = range(len(predictions)), folds.data.samples.label
+    rows = np.concatenate([folds.held_out_rows(fold) for fold in numbers])
+    scored = rows[label[rows] >= 0]
+    blends = [Blend(**best_blend(results, without=fold)) for fold in numbers]
+
+    def answers(chosen: list[Blend], costs: Array | None) -> Prediction:
+        parts = [
+            next(held_out_answers(folds, n, predictions[n], [chosen[n]], costs)) for n in numbers
+        ]
+        return Prediction.join([prediction for prediction, _ in parts])
+
+    uncalibrated = answers(blends, None)
+
+    def calibrated(blend: Blend, without: int | None) -> Blend:
+        used = folds.fold[scored] != without
+        others = Prediction(uncalibrated.probabilities[used], uncalibrated.answer[used])
+        return replace(blend, power=fit_power(others, label[scored[used]]))
+
+    final = answers([calibrated(blend, fold) for fold, blend in enumerate(blends)], costs)
+    members = {
+        name: np.concatenate([fold[name].answer for fold in predictions])[label[rows] >= 0]
+        for name in predictions[0]
+    }
+    held_out = HeldOut(scored, final.answer, final.confidence, members)
+    return calibrated(Blend(**best_blend(results)), None), held_out

@@ -1,0 +1,154 @@
+"""A training set divided into folds, and which of its samples each fit may see."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self, cast
+
+import numpy as np
+
+from lithodask.arrays import Array, Sized
+from lithodask.cluster.tasks import Future, Tasks
+from lithodask.config.learning import Learning
+from lithodask.digests import derive_seed
+from lithodask.features.context import FeatureSet
+from lithodask.features.outliers import outlying
+from lithodask.kernels.sampling import draw_rows, rare_share_for
+from lithodask.models.base import ALL_FOLDS, FitOptions, Wells
+from lithodask.training.folds import FoldPlan, assign_folds, plan_folds
+from lithodask.training.samples import Samples, TrainingSet
+from lithodask.wells.classes import Classes
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Which outliers a fit leaves out: a share of the samples, by their LOF with this k."""
+
+    neighbors: int | None = None
+    contamination: float = 0.0
+
+
+@dataclass(frozen=True)
+class Split:
+    fold: int = ALL_FOLDS
+    """The fold that is held out."""
+    removal: Removal = Removal()
+    searching: bool = False
+    """Use only the smaller set of samples that searches do."""
+
+
+@dataclass(frozen=True)
+class Folds(Sized):
+    """It lives on the workers. Samples reach a fit only through `training`."""
+
+    data: TrainingSet
+    fold: Array
+    """Of each sample."""
+    search_weight: Array
+    """How many labelled samples each stands for in a search; 0 if it is not used there."""
+    seed: int
+
+    def options(self, split: Split) -> FitOptions:
+        rare_share = rare_share_for(self.data.feature_set.context)
+        return FitOptions(
+            self.data.classes.groups, self.seed, split.fold, rare_share, split.searching
+        )
+
+    def wells(self, rows: Array) -> Wells:
+        samples, change = self.data.samples, self.data.log_change
+        columns = samples.features, samples.label, samples.well, samples.middle, change
+        return Wells(*columns, self.search_weight)[rows]
+
+    def training_rows(self, split: Split) -> Array:
+        samples, removal = self.data.samples, split.removal
+        weight = self.search_weight if split.searching else samples.weight
+        rows = np.flatnonzero((weight > 0) & (self.fold != split.fold))
+        if not (removal.contamination and removal.neighbors):
+            return rows
+        scores = self.data.outlier_scores[removal.neighbors][rows]
+        return rows[~outlying(scores, samples.label[rows], removal.contamination)]
+
+    def training(self, split: Split) -> Wells:
+        """The labelled samples outside the held-out fold, less the outliers."""
+        return self.wells(self.training_rows(split))
+
+    def scoring(self, fold: int, most: int | None = None) -> Wells:
+        """The fold's samples that a search scores. Outliers are among them."""
+        rows = np.flatnonzero((self.search_weight > 0) & (self.fold == fold))
+        return self.wells(rows if most is None else rows[:: max(1, -(-len(rows) // most))])
+
+    def held_out_rows(self, fold: int) -> Array:
+        return np.flatnonzero(self.data.samples.whole & (self.fold == fold))
+
+    def held_out(self, fold: int) -> Wells:
+        """The fold's whole wells, with the unlabelled samples that smoothing reaches."""
+        return self.wells(self.held_out_rows(fold))
+
+    def class_shares(self, fold: int = ALL_FOLDS) -> Array:
+        rows, samples = self.training_rows(Split(fold)), self.data.samples
+        totals = np.bincount(
+            samples.label[rows], samples.weight[rows], len(self.data.classes.names)
+        )
+        return (totals / totals.sum()).astype(np.float32)
+
+
+def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -> Folds:
+    samples, own_seed = data.samples, derive_seed(seed, "folds")
+    pool = np.flatnonzero(samples.weight > 0)
+    labels = samples.label[pool]
+    drawn = draw_rows(labels, search_cap, own_seed, rare_share_for(data.feature_set.context))
+    # Rare classes are drawn more often, so scores weigh each class back to its true share.
+    stands_for = np.bincount(labels, samples.weight[pool]) / np.maximum(
+        1, np.bincount(labels[drawn], minlength=labels.max() + 1)
+    )
+    search_weight = np.zeros(len(samples.label), np.float32)
+    search_weight[pool[drawn]] = stands_for[labels[drawn]]
+    return Folds(data, assign_folds(samples, plan, own_seed), search_weight, seed)
+
+
+def plan_for(data: TrainingSet, split: str, folds: int) -> tuple[FoldPlan, Classes]:
+    return plan_folds(data.samples, split, folds), data.classes
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """What the driver knows of the folds, and its way to hand out work on them."""
+
+    tasks: Tasks
+    folds: Future[Folds]
+    plan: FoldPlan
+    classes: Classes
+    seed: int
+
+    @property
+    def numbers(self) -> range:
+        """Of the folds."""
+        return range(self.plan.folds)
+
+    @classmethod
+    def of(cls, tasks: Tasks, data: Future[TrainingSet], settings: Learning) -> Self:
+        validation, seed = settings.validation, settings.seed
+        plan, classes = tasks.call(plan_for, data, validation.split, validation.folds)
+        folds = tasks.submit(_make_folds, data, plan, settings.search.max_samples, seed)
+        return cls(tasks, folds, plan, classes, seed)
+
+    @classmethod
+    def of_arrays(cls, features: Array, labels: Array, wells: Any, folds: int, seed: int) -> Self:
+        """In this process, holding out whole `wells` if there are several, else random rows."""
+        count = len(labels)
+        names, well = np.unique(np.zeros(count) if wells is None else wells, return_inverse=True)
+        if len(well) != count:
+            raise ValueError(f"groups has {len(well)} entries for {count} samples")
+        order, zeros, ones = np.argsort(well, kind="stable"), np.zeros(count), np.ones(count)
+        features, labels, well = features[order], labels[order], well[order]
+        samples = Samples(
+            features, features, labels, well, well, order, zeros, zeros, ones, ones > 0
+        )
+        plan = FoldPlan("rows", min(folds, count))
+        if len(names) > 1:
+            plan = replace(plan, split="wells", folds=min(folds, len(names)))
+        numbered, unused = [str(number) for number in range(labels.max() + 1)], cast(Any, None)
+        classes, keys = Classes(numbered, numbered, {}), [("", str(name)) for name in names]
+        data = TrainingSet(
+            keys, classes, FeatureSet([]), samples, unused, unused, zeros, {}, unused, {}
+        )
+        made = Tasks().submit(Folds, data, assign_folds(samples, plan, seed), ones, seed)
+        return cls(Tasks(), made, plan, classes, seed)

@@ -1,0 +1,225 @@
+"""From folds to a field's model: tune each kind, fit it, and score it on held-out folds."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lithodask.arrays import Array
+from lithodask.cluster.tasks import Future
+from lithodask.config.learning import Learning
+from lithodask.features.context import describe_features, make_features
+from lithodask.models import KINDS
+from lithodask.models.base import (
+    ALL_FOLDS,
+    GeneticSettings,
+    Model,
+    ModelSettings,
+    Parameters,
+    Prediction,
+    combinations,
+)
+from lithodask.models.field_model import FieldModel, completed, with_estimates
+from lithodask.training.blending import HeldOut, blend_candidates, choose_blend, score_blends
+from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
+from lithodask.training.grid import grid_search
+from lithodask.training.outliers import best_removal, search_outliers
+from lithodask.training.race import genetic_search
+from lithodask.training.scoring import SearchResults, score_answers, tally
+
+USUAL_SHARE = 0.8
+_ROWS_FOR_IMPORTANCE = 1500
+
+Searches = dict[str, SearchResults]
+"""Of one model, by level."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Future[tuple[FieldModel, HeldOut]]
+    summary: dict[str, Any]
+    """For the model's card."""
+
+
+def tune(
+    cv: CrossValidation, kind: type[Model], settings: ModelSettings, removal: Removal
+) -> Searches:
+    """Run the search that the kind's settings declare, if they declare one."""
+    if isinstance(settings, GeneticSettings):
+        return genetic_search(cv, kind, settings, removal)
+    if settings.grid:
+        return grid_search(cv, kind, settings, combinations(settings.grid), removal)
+    return {}
+
+
+def best_parameters(searches: Searches, without: int | None = None) -> dict[str, Parameters]:
+    return {level: results.best(without) for level, results in searches.items()}
+
+
+def fit(folds: Folds, kind: type[Model], settings: Any, parameters: dict, split: Split) -> Model:
+    return kind.fit(folds.training(split), settings, parameters, folds.options(split))
+
+
+def _fit_and_save(*arguments: Any) -> dict[str, Any]:
+    return fit(*arguments).save()
+
+
+def _usual_curves(folds: Folds, fold: int = ALL_FOLDS) -> list[str]:
+    """Those that most training wells have, against the best covered curve of the rock."""
+    data = folds.data
+    wells = np.unique(data.samples.well[folds.training_rows(Split(fold))])
+    having = data.has_curve[slice(None) if fold == ALL_FOLDS else wells].sum(axis=0)
+    most = having[data.feature_set.is_of_rock].max(initial=1)
+    return np.array(data.feature_set.curves)[having >= USUAL_SHARE * most].tolist()
+
+
+def _estimates(folds: Folds, fold: int) -> tuple[Array, Array | None]:
+    """The held-out rows of wells that lack a usual curve, and their features with its estimate."""
+    data, rows, usual = folds.data, folds.held_out_rows(fold), _usual_curves(folds, fold)
+    wells, places, estimated = data.samples.well[rows], [], []
+    for well in np.unique(wells).tolist():
+        if whole := completed(
+            data.whole_wells[well], data.feature_set.curves, data.reference, usual
+        ):
+            places.append(np.flatnonzero(wells == well))
+            own = data.samples.position[rows[places[-1]]]
+            estimated.append(data.scaler.apply(make_features(whole, data.feature_set)[own]))
+    return (np.concatenate(places), np.concatenate(estimated)) if places else (rows, None)
+
+
+def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
+    """The accuracy that is lost when each input is shuffled among the fold's samples."""
+    wells, every = (
+        folds.scoring(fold, _ROWS_FOR_IMPORTANCE),
+        describe_features(folds.data.feature_set),
+    )
+    shuffled = wells.features[np.random.default_rng(fold).permutation(len(wells))]
+    sources = [every[column].sources for column in folds.data.scaler.kept]
+
+    def accuracy(spoilt: Sequence[bool]) -> float:
+        found = model.predict(replace(wells, features=np.where(spoilt, shuffled, wells.features)))
+        right, total = tally(found.answer, wells.label, wells.weight)
+        return right / max(total, 1e-12)
+
+    intact = accuracy([False] * len(sources))
+    return {
+        name: intact - accuracy([name in source for source in sources])
+        for name in dict.fromkeys(itertools.chain(*sources))
+    }
+
+
+def _fit_and_predict(folds: Folds, estimates: tuple, *arguments: Any) -> dict[str, Any]:
+    model, fold = fit(folds, *arguments), arguments[-1].fold
+    prediction = with_estimates(model, folds.held_out(fold), *estimates)
+    return {"prediction": vars(prediction), "importance": _importance(model, folds, fold)}
+
+
+def _predictions(by_model: dict[str, dict]) -> dict[str, Prediction]:
+    return {name: Prediction(**result["prediction"]) for name, result in by_model.items()}
+
+
+def _field_model(
+    folds: Folds,
+    members: dict[str, dict],
+    predictions: list[dict[str, Prediction]],
+    blends: SearchResults,
+    neighbors: int,
+    costs: Array | None,
+) -> tuple[FieldModel, HeldOut]:
+    data, (blend, held_out) = folds.data, choose_blend(folds, predictions, blends, costs)
+    fitted = {name: KINDS[name].load(saved) for name, saved in members.items()}
+    shared = data.feature_set, data.scaler, data.classes, folds.class_shares(), data.reference
+    return FieldModel(*shared, neighbors, _usual_curves(folds), fitted, blend, costs), held_out
+
+
+def _summary(
+    trained: tuple[FieldModel, HeldOut], folds: Folds, results: list[dict], removal: Removal
+) -> dict[str, Any]:
+    (model, held_out), data = trained, folds.data
+    truth, fold = data.samples.label[held_out.rows], folds.fold[held_out.rows]
+    well, names = data.samples.well[held_out.rows], data.names
+    scores = score_answers(
+        held_out.answer, truth, data.classes, well, names, held_out.confidence, model.costs
+    )
+    right, members = np.bincount(fold, held_out.answer == truth), held_out.member_answers
+    training = len(folds.training_rows(Split()))
+    return {
+        "uses": {
+            "coordinates": data.feature_set.coordinates,
+            "tops": bool(data.feature_set.formations),
+        },
+        "classes": data.classes.names,
+        "groups": data.classes.groups,
+        "chosen": {"outliers": vars(removal), "blend": vars(model.blend)},
+        "training_samples": training,
+        "outliers_removed": training - len(folds.training_rows(Split(removal=removal))),
+        "importance": {
+            name: sum(
+                weight * float(np.mean([result[member]["importance"][name] for result in results]))
+                for member, weight in model.blend.weights.items()
+            )
+            for name in next(iter(results[0].values()))["importance"]
+        },
+        "held_out": {
+            **scores,
+            "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
+            "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
+        },
+    }
+
+
+def step_count(settings: Learning) -> int:
+    """How often `train_model` calls `advance`."""
+    return len(settings.models) + 2
+
+
+def train_model(
+    cv: CrossValidation,
+    settings: Learning,
+    costs: Array | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> Trained:
+    """Search for the outliers to remove, then for each model's parameters, then for the blend."""
+    tasks, names = cv.tasks, settings.models
+    outliers = search_outliers(cv, settings.outliers.neighbors, settings.outliers.contamination)
+    advance()
+    estimates = [tasks.submit(_estimates, cv.folds, fold) for fold in cv.numbers]
+
+    def train_member(name: str) -> tuple[Searches, list[Future], Future]:
+        kind, own = KINDS[name], settings.search.of(name)
+        searches = tune(cv, kind, own, best_removal(outliers))
+
+        def start(fold: int, work: Callable[..., Any], *more: Any) -> Future:
+            # A fold's parameters come from the others, or the best of many would flatter it.
+            chosen = best_parameters(searches, fold), Split(fold, best_removal(outliers, fold))
+            step = f"held-out-{name}-{fold}" if fold != ALL_FOLDS else f"model-{name}"
+            return tasks.checkpointed(step, tasks.submit, work, cv.folds, *more, kind, own, *chosen)
+
+        final = start(ALL_FOLDS, _fit_and_save)
+        return searches, [start(n, _fit_and_predict, estimates[n]) for n in cv.numbers], final
+
+    searched, by_fold, saved = {}, {}, {}
+    for name, found in tasks.map_in_threads(train_member, names):
+        searched[name], by_fold[name], saved[name] = found
+        advance()
+
+    results = [{name: by_fold[name][fold] for name in names} for fold in cv.numbers]
+    predictions = [tasks.submit(_predictions, result) for result in results]
+    candidates = blend_candidates(names, settings.features)
+    scored = [
+        tasks.submit(score_blends, cv.folds, n, predictions[n], candidates) for n in cv.numbers
+    ]
+    blends = SearchResults(candidates, np.stack(tasks.result(scored), axis=1))
+    members, neighbors = {name: saved[name] for name in names}, max(settings.outliers.neighbors)
+    model = tasks.submit(_field_model, cv.folds, members, predictions, blends, neighbors, costs)
+
+    summary = tasks.call(_summary, model, cv.folds, results, best_removal(outliers))
+    summary["validation"] = vars(cv.plan)
+    summary["chosen"] |= {name: best_parameters(searched[name]) for name in names}
+    summary["searches"] = {"outliers": outliers.summary(), "blend": blends.summary()} | {
+        name: {level: own.summary() for level, own in searched[name].items()} for name in names
+    }
+    advance()
+    return Trained(model, summary)

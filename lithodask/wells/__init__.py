@@ -1,0 +1,1 @@
+"""What a well is: its logs, curves, depths, tops and classes."""

@@ -1,0 +1,57 @@
+"""A stored well as the arrays that models take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lithodask.arrays import Array, Sized
+from lithodask.wells.classes import UNLABELLED, Classes
+
+
+@dataclass(frozen=True)
+class WellLogs(Sized):
+    """One well, sorted by depth, in canonical units."""
+
+    depth: Array
+    base: Array
+    readings: Array
+    """Samples by curves; NaN where missing or padded."""
+    formation: Array | None = None
+    coordinates: Array | None = None
+    """Samples by x and y."""
+
+
+def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
+    """Padding is no measurement, so it becomes missing."""
+
+    def numbers(*names: str) -> Array:
+        return np.column_stack([table[name].to_numpy() for name in names])
+
+    readings = numbers(*curves).astype(np.float32)
+    readings[padding_of(table)] = np.nan
+    has_tops = table["formation"].null_count < len(table)
+    return WellLogs(
+        table["depth"].to_numpy(),
+        table["base"].to_numpy(),
+        readings,
+        pc.fill_null(table["formation"], "").to_numpy().astype(str) if has_tops else None,
+        numbers("well_x", "well_y"),
+    )
+
+
+def padding_of(table: pa.Table) -> Array:
+    return pc.fill_null(table["padding"], False).to_numpy()
+
+
+def spellings_of(table: pa.Table) -> tuple[list[str], Array]:
+    """The distinct labels, and each row's place among them, or -1."""
+    coded = table["label"].combine_chunks().dictionary_encode()
+    return coded.dictionary.to_pylist(), pc.fill_null(coded.indices, -1).to_numpy()
+
+
+def class_numbers(table: pa.Table, classes: Classes) -> Array:
+    spellings, which = spellings_of(table)
+    return np.append(classes.numbers(spellings), np.int16(UNLABELLED))[which]

@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+from lithodask.kernels.extra_trees import _grown, grow_forest, shared_forest_probabilities
+from lithodask.kernels.forest import Forest
+from lithodask.kernels.growing import Grower, by_feature
+from lithodask.kernels.sampling import class_quotas, draw_rows
+from lithodask.models.base import Prediction, combinations
+from lithodask.models.extra_trees import ExtraTrees
+
+FULL = {
+    "n_estimators": 13,
+    "max_features": 0.5,
+    "max_depth": None,
+    "min_samples_split": 2,
+    "max_samples": 10_000,
+}
+
+
+def noisy_rows(rng, count, width=6, classes=4, missing=0.15):
+    features = rng.normal(size=(count, width)).astype(np.float32)
+    labels = (features[:, 0] + rng.normal(size=count) * 0.4 > 0) + 2 * (features[:, -1] > 0.3)
+    features[rng.random(features.shape) < missing] = np.nan
+    return features, labels % classes
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_traversal_gives_scikit_learns_probabilities(seed):
+    rng = np.random.default_rng(seed)
+    width, classes = rng.integers(1, 9), rng.integers(2, 5)
+    # With none missing in training, a missing value follows the larger child.
+    features, labels = noisy_rows(rng, 400, width, classes, missing=0.2 * (seed % 2))
+    library = ExtraTreesClassifier(30, min_samples_split=rng.integers(2, 9), random_state=seed)
+    library.fit(features, labels)
+    forest = Forest.join([Forest.of_tree(t.tree_, t.tree_.value[:, 0]) for t in library])
+    queries = np.vstack([noisy_rows(rng, rng.integers(1, 2600), width)[0], features])
+    np.testing.assert_allclose(forest.mean(queries), library.predict_proba(queries), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_bare_builder_grows_the_estimators_tree(seed):
+    rng = np.random.default_rng(seed)
+    features, labels = noisy_rows(rng, 300, width=9, missing=0.2 * (seed % 2))
+    parameters = {
+        "criterion": ("gini", "entropy", "squared_error")[seed % 3],
+        "max_features": (2, 0.01, 0.7, "sqrt", "log2")[seed % 5],
+        "max_depth": (None, 4)[rng.integers(2)],
+        "min_samples_split": int(rng.integers(2, 12)),
+        "min_samples_leaf": int(rng.integers(1, 5)),
+    }
+    rows, is_regression = rng.permutation(300)[:217], seed % 3 == 2
+    targets = (np.eye(4)[labels] + rng.random((300, 4)) if is_regression else labels)[rows]
+    library = (ExtraTreeRegressor if is_regression else ExtraTreeClassifier)(**parameters)
+    expected = library.set_params(random_state=seed).fit(features[rows], targets).tree_
+    tree = Grower(4, **parameters).grow(by_feature(features, rows), targets, seed)
+    for part in ("children_left", "feature", "threshold", "missing_go_to_left", "value"):
+        np.testing.assert_array_equal(getattr(tree, part), getattr(expected, part))
+
+
+@pytest.mark.parametrize("classes", [16, 17, 40])
+@pytest.mark.parametrize("count", [0, 1, 513, 4097])
+def test_any_number_of_classes_and_rows_is_walked(classes, count):
+    rng = np.random.default_rng(classes)
+    features, labels = noisy_rows(rng, 4097)[0], np.arange(4097) % classes
+    library = ExtraTreesClassifier(3, min_samples_split=4, random_state=0).fit(features, labels)
+    forest = Forest.join([Forest.of_tree(t.tree_, t.tree_.value[:, 0]) for t in library])
+    expected = library.predict_proba(features)[:count]
+    np.testing.assert_allclose(forest.mean(features[:count]), expected, atol=1e-6)
+
+
+def test_readings_next_to_a_threshold_stay_on_their_side():
+    features, labels = noisy_rows(np.random.default_rng(0), 300, width=1, missing=0)
+    tree = ExtraTreeClassifier(random_state=0).fit(features, labels)
+    near = tree.tree_.threshold.astype(np.float32)
+    queries = np.concatenate([near, np.nextafter(near, 9), np.nextafter(near, -9)])[:, None]
+    forest = Forest.of_tree(tree.tree_, tree.tree_.value[:, 0])
+    np.testing.assert_allclose(forest.mean(queries), tree.predict_proba(queries), atol=1e-6)
+
+
+def test_too_few_features_are_refused_before_the_unchecked_walk():
+    features, labels = noisy_rows(np.random.default_rng(0), 200)
+    forest = grow_forest(features, labels, 4, FULL, 0)
+    with pytest.raises(ValueError, match="fewer features"):
+        forest.mean(features[:, :2])
+
+
+def walked_to_the_cut(tree, row, depth, split):
+    node = level = 0
+    while tree.children_left[node] >= 0 and level < depth and tree.n_node_samples[node] >= split:
+        reading = row[tree.feature[node]]
+        left = (
+            tree.missing_go_to_left[node] if np.isnan(reading) else reading <= tree.threshold[node]
+        )
+        node, level = (tree.children_left if left else tree.children_right)[node], level + 1
+    return tree.value[node, 0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_shared_candidate_is_the_full_forest_cut_at_its_limits(seed):
+    rng = np.random.default_rng(seed)
+    (features, labels), (queries, _) = noisy_rows(rng, 300), noisy_rows(rng, 25)
+    grid = {"n_estimators": [3, 13], "max_depth": [1, 4, None], "min_samples_split": [2, 30]}
+    candidates = [FULL | limits for limits in combinations(grid)]
+    trees = list(_grown(features, labels, 4, FULL, seed, 0.05))
+    votes = dict(shared_forest_probabilities(features, labels, 4, candidates, seed, queries))
+    for number, candidate in enumerate(candidates):
+        limits = candidate["max_depth"] or 99, candidate["min_samples_split"]
+        plain = [
+            [walked_to_the_cut(tree, row, *limits) for row in queries]
+            for tree in trees[: candidate["n_estimators"]]
+        ]
+        np.testing.assert_allclose(votes[number], np.mean(plain, axis=0), atol=1e-5)
+
+
+def test_the_row_cap_bounds_a_tree():
+    features, labels = noisy_rows(np.random.default_rng(1), 5000)
+    assert grow_forest(features, labels, 4, FULL | {"max_samples": 100}, 7).sizes.max() < 2 * 100
+
+
+def test_the_answer_follows_the_coarse_forest_even_against_the_likeliest_class():
+    groups = ["sand", "mud", "sand"]
+    assert [level.targets.tolist() for level in ExtraTrees.levels(groups)] == [
+        [0, 1, 0],
+        [0, -1, 1],
+    ]
+    shares = np.array([[[0.6, 0.4], [0.3, 0.7]], [[0.45, 0.55], [1, 0]]])
+    votes = ExtraTrees.join_levels(groups, [*map(Prediction.likeliest, shares)])
+    assert votes.answer.tolist() == [2, 1]
+    np.testing.assert_allclose(votes.probabilities, [[0.27, 0.4, 0.33], [0.3, 0.7, 0]])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cap_is_nearly_filled_never_passed_and_keeps_every_class(seed):
+    rng = np.random.default_rng(seed)
+    counts = (10 ** rng.uniform(0, 5, rng.integers(2, 30))).astype(int)
+    cap = int(rng.integers(100, 5000))
+    quotas = class_quotas(counts, cap)
+    assert min(cap, counts.sum()) - len(counts) <= quotas.sum() <= cap
+    assert ((quotas >= 1) & (quotas <= counts)).all()
+
+
+def test_a_rare_class_is_drawn_whole():
+    labels = np.repeat([0, 2], [99_960, 40])
+    drawn = draw_rows(labels, 1000, seed=0)
+    assert np.bincount(labels[drawn]).tolist() == [960, 0, 40]
+    assert len(set(drawn)) == 1000

@@ -1,0 +1,68 @@
+"""Training takes any wells, and a model's id follows only what shapes the model."""
+
+import pytest
+
+from lithodask.cluster.tasks import Tasks
+from lithodask.config.load import load_config
+from lithodask.job import store_of
+from lithodask.project.fields import Fields
+from lithodask.synthetic import synthetic_well
+from lithodask.training.cross_validation import CrossValidation
+from lithodask.training.samples import load_training_set
+from lithodask.training.train import train_model
+from lithodask.wells.curve_facts import is_logarithmic
+from tests.support import quick_config, run_config, write_wells
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, client):
+    folder = tmp_path_factory.mktemp("wells")
+    write_wells(folder, fields="AB", labelled=2)
+    run_config(quick_config(folder), client, ["ingest"])
+    return folder
+
+
+def test_wells_of_several_fields_train_one_model_and_unlabelled_ones_need_no_labels(folder):
+    config = load_config(quick_config(folder, models=["extra_trees"]))
+    wells = store_of(config).wells
+    records = [entry.record for _, entry in sorted(wells.scan().entries.items())]
+    data = load_training_set(Tasks(), wells.read, records, config)
+    scores = train_model(CrossValidation.of(Tasks(), data, config), config).summary["held_out"]
+    assert list(scores["wells"]) == ["A/A1", "A/A2", "B/B1", "B/B2"]
+    assert scores["accuracy"] > 0.7
+    bare = load_training_set(Tasks(), wells.read, [r for r in records if not r.labels], config)
+    assert (bare.wells, bare.classes.names) == ([("A", "A3"), ("B", "B3")], [])
+    assert len(bare.samples.features) == 1000
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_same"),
+    [
+        ({"search": {"svm": {"population": 6}}}, True),
+        ({"lithology": {"rename": {"No such label": "Shale"}}}, True),
+        ({"lithology": {"groups": {"Sandstone": ["Coarse sandstone", "Fine sandstone"]}}}, True),
+        ({"outliers": {"flag_above": 3}, "seed": 0}, True),
+        ({"search": {"extra_trees": {"max_depth": [4]}}}, False),
+        ({"lithology": {"rename": {"Siltstone": "Shale"}}}, False),
+        ({"seed": 1}, False),
+    ],
+)
+def test_the_model_id_changes_only_with_what_shapes_the_model(folder, changes, is_same):
+    def model_id(**settings):
+        config = load_config(quick_config(folder, models=["extra_trees"], **settings))
+        return Fields(config, store_of(config)).by_name["A"].wanted_id
+
+    assert (model_id(**changes) == model_id()) == is_same
+
+
+def test_a_resistivity_that_the_user_adds_is_taken_as_a_logarithm(tmp_path, client):
+    for name in ("W1", "W2"):
+        well = synthetic_well(name, 200).rename(columns={"RDEEP": "RFAR"})
+        well.to_csv(tmp_path / f"{name}.csv", index=False)
+    settings = {"inputs": [{"path": "*.csv", "label": "lithology", "field": "A"}]}
+    settings |= {"curves": ["GR", "RFAR"], "catalogue": {"RFAR": {"unit": "ohmm"}}}
+    path = quick_config(tmp_path, models=["extra_trees"], **settings)
+    run_config(path, client, ["ingest", "train"])
+    (stored,) = tmp_path.glob("out/models/*/*/model.json")
+    assert '"logarithmic": ["RFAR"]' in stored.read_text()
+    assert [is_logarithmic(name, {}) for name in ("LLD", "RXO", "GR")] == [True, True, False]
