@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lithodask.commands.compare import compare
 from lithodask.config.experiments import CONTENDERS
 from lithodask.config.load import load_config
-from lithodask.experiments.compare.field import compare
 from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
 from tests.support import quick_config, write_wells

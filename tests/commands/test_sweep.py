@@ -15,7 +15,7 @@ from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
 from lithodask.experiments.sweep.batches import batches_of
 from lithodask.experiments.sweep.space import make_trial
-from lithodask.experiments.sweep.trials import member_votes
+from lithodask.experiments.sweep.trials import member_predictions
 from lithodask.job import Job
 from lithodask.training.grid import combinations
 from tests.support import quick_config, run_config, write_wells
@@ -79,7 +79,7 @@ def test_trials_share_their_members_fits_and_score_as_they_would_alone(swept, mo
     fitted, submit = [], Tasks.submit
 
     def counting(tasks, function, *arguments):
-        if arguments and arguments[0] is member_votes:
+        if arguments and arguments[0] is member_predictions:
             fitted.append(arguments[-1][0])
         return submit(tasks, function, *arguments)
 
@@ -148,7 +148,7 @@ def test_a_trial_that_the_machine_failed_is_tried_again(swept, monkeypatch, faul
     worker = SimpleNamespace(address="tcp://127.0.0.1:1")
     parameters = {"extra_trees.max_depth": [2, 3]}
     with monkeypatch.context() as patch:
-        target = "member_votes" if fault == "memory" else "BatchScorer._start"
+        target = "member_predictions" if fault == "memory" else "BatchScorer._start"
         patch.setattr(f"lithodask.experiments.sweep.batches.{target}", failing)
         [problem] = swept(parameters=parameters)[0].problems
     assert problem.left_out and "tries them again" in problem.reason
