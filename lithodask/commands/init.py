@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
+from lithodask.config.load import check_config
 from lithodask.errors import ConfigError, explain
 from lithodask.logs.catalogue import built_in
 from lithodask.logs.identity import Identity, WellFinder, name_wells
@@ -21,6 +22,7 @@ from lithodask.store.files import open_location
 
 _MOST_FILES = 200
 """Of each ending under each path, evenly spread; all, if the files name their fields."""
+_FEWEST_WELLS_IN_A_FIELD = 3
 _ABOUT_THE_HOLE = ("BS", "DRHO")
 
 
@@ -67,6 +69,7 @@ def starter_config(paths: list[str], config_folder: str) -> str:
     faults = [f"{os.path.basename(path)}: {reason}" for path, reason in unusable.items()]
     if not any(well.curves for found in logs for well in found.wells):
         raise ConfigError("found no well logs" + "".join(f"\n{fault}" for fault in faults[:10]))
+    _pool_small_fields(entries)
     lines = ["# Relative paths start at this file.", "store: out"]
     for kind in KINDS:
         if own := [entry for entry in entries if entry.findings[0].kind == kind]:
@@ -111,7 +114,7 @@ def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]]
 
 
 def _entries(path: str, unusable: dict[str, str]) -> list[_Entry]:
-    path = path if "://" in path else os.path.abspath(os.path.expanduser(path))
+    path = check_config({"store": "out", "inputs": {"path": path}}, os.getcwd()).inputs[0].path
     found, suffixes = _look(path, unusable)
     together: dict[str, list[Finding]] = {}
     apart = []
@@ -189,6 +192,20 @@ def _wells(entries: list[_Entry]) -> dict[tuple[str, str], _Well]:
         if len(matching := finder.find(identity)) == 1:
             wells[matching[0]].classes.update(intervals.classes)
     return {key: well for key, well in wells.items() if well.curves}
+
+
+def _pool_small_fields(entries: list[_Entry]) -> None:
+    """Headers may name a field for every well or two, and a model needs more wells than that."""
+    wells = _wells(entries)
+    labelled = Counter(name for (name, _), well in wells.items() if well.classes)
+    scattered = sum(count for count in labelled.values() if count < _FEWEST_WELLS_IN_A_FIELD)
+    has_namesakes = len({well for _, well in wells}) < len(wells)
+    if has_namesakes or any("field" in entry.settings for entry in entries):
+        return
+    if len(labelled) > 1 and 2 * scattered > labelled.total():
+        for entry in entries:
+            entry.settings["field"] = "all"
+        entries[0].remarks.append("The fields that the files name are too small to train apart.")
 
 
 def _curve_lines(wells: list[_Well], logs: list[Finding]) -> list[str]:

@@ -56,6 +56,7 @@ class Curve:
     aliases: tuple[str, ...]
     own_aliases: tuple[str, ...] = ()
     """The user's, tried first."""
+    with_unit: tuple[str, ...] = ()
     borrows: tuple[str, ...] = ()
     units: Mapping[str, Unit] = field(default_factory=dict)
     """By `unit_key`, the stored unit first; none for a curve that is taken as it stands."""
@@ -218,6 +219,7 @@ def _curve(name: str, entry: dict[str, Any], units: dict[str, Unit]) -> Curve:
     return Curve(
         name,
         _keys(entry["aliases"]),
+        with_unit=_keys(entry.get("with_unit", [])),
         borrows=_keys(entry.get("borrows", [])),
         units=units,
         guesses=tuple(units[unit_key(unit)] for unit in entry.get("guesses", [*units][:1])),
@@ -255,11 +257,15 @@ def built_in() -> Catalogue:
         # Short words with a datum spell other things: DEGL is no depth.
         long_names = [name for name in columns[role] if len(name) > 2 or name == "md"]
         columns[role] += tuple(name + datum for name in long_names for datum in datums)
+    depth_units = quantities["depth"]
+    for unit in ("m", "ft", "feet"):
+        for datum in (*data["datums"], "TVD", "TVDSS"):
+            depth_units[unit_key(unit + datum)] = depth_units[unit]
     time_units = frozenset(map(unit_key, data["time_units"]))
     return Catalogue(
         curves,
         columns=columns,
-        depth_units=quantities["depth"],
+        depth_units=depth_units,
         time_units=time_units,
         no_units=frozenset(map(unit_key, data["no_units"])),
         known_units=time_units.union(map(unit_key, data["other_units"]), *quantities.values()),

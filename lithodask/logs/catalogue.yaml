@@ -4,8 +4,8 @@
 # Per quantity: each unit's factor to the first one, then its other spellings.
 units:
   depth:
-    m: [1, meter, meters, metre, metres, mtr, mtrs, mt, mMD, mKB, mRKB, mRT, mBRT, mTVD, mTVDSS, mMDRT, mMDKB, mbsf, mbrf, mbgl, mbgs, mcd, metro, metros, 米, м, метр, метер]
-    ft: [0.3048, f, feet, foot, "'", ftMD, ftKB, ftRKB, ftRT, ftBRT, ftTVD, ftTVDSS, fbgl, pies, pés, 英尺, фут]
+    m: [1, meter, meters, metre, metres, mtr, mtrs, mt, mcd, in meters, in metres, metro, metros, 米, м, метр, метер]
+    ft: [0.3048, f, feet, foot, "'", in feet, fbgl, pies, pés, 英尺, фут]
     ftUS: [0.3048006096012192, usft]
     0.1in: [0.00254, .1in]
     in: [0.0254, inch, inches]
@@ -56,12 +56,12 @@ depth_clues:
 
 # The headings of columns that are no curves. `well`, `field`, `uwi` and `api` name header items too.
 columns:
-  depth: [DEPT, DEPTH, MD, Depth MD, measured depth, MD depth, TDEP, DEP, DPTH, DMEA, DEPTMEAS, AHD, along hole depth, log depth, sample depth, hole depth, mbsf, mbrf, mbgl, mcd, profundidad, profundidade, prof, profundidad medida, profundidade medida, profondeur, profondità, Tiefe, Teufe, diepte, dybde, dyp, kedalaman, głębokość, 深度, 井深, 测深, 斜深, 测量深度, глубина, глубина по стволу, глуб]
+  depth: [DEPT, DEPTH, MD, Depth MD, measured depth, MD depth, TDEP, DEP, DPTH, DMEA, DEPTMEAS, AHD, along hole depth, log depth, sample depth, hole depth, core depth, corrected depth, drilled depth, WGPT_DPTH, SCPT_DPTH, mbsf, mbrf, mbgl, mcd, profundidad, profundidade, prof, profundidad medida, profundidade medida, profondeur, profondità, Tiefe, Teufe, diepte, dybde, dyp, kedalaman, głębokość, 深度, 井深, 测深, 斜深, 测量深度, глубина, глубина по стволу, глуб]
   tvd: [TVD, true vertical depth, vertical depth, total vertical depth, depth TVD, TVD depth, DVER, DEPTVERT, top TVD, TVD top, profundidad vertical, profundidade vertical, 垂深, 垂直深度, вертикальная глубина]
   tvdss: [TVDSS, SSTVD, TVDMSL, TVD subsea, subsea depth, subsea, true vertical depth subsea, depth TVDSS, top TVDSS, cota, 海拔, абсолютная отметка, абсолютная глубина]
   top: [top depth, depth top, top MD, MD top, depth from, from depth, start depth, top, from, start, upper depth, interval top, MD from, from MD, GEOL_TOP, DETL_TOP, lsuTopDepth, tope, techo, cima, desde, de, topo, profundidad inicial, profundidade inicial, profundidad tope, profundidade topo, toit, von, 顶深, 顶界深度, 顶部深度, 起始深度, 顶界, 顶, 起始井深, кровля, глубина кровли, от, верх]
   base: [base depth, bot depth, bottom depth, depth base, depth bottom, depth bot, base MD, bottom MD, MD base, MD bottom, depth to, to depth, stop depth, end depth, base, bottom, bot, btm, to, stop, end, lower depth, interval base, interval bottom, MD to, to MD, GEOL_BASE, DETL_BASE, lsuBottomDepth, hasta, fondo, piso, muro, até, profundidad final, profundidade final, profundidad base, profundidade base, mur, bis, 底深, 底界深度, 底部深度, 终止深度, 底界, 底, 终止井深, 结束深度, подошва, глубина подошвы, до, низ]
-  well: [well, well name, wellbore, wellbore name, borehole, borehole name, borehole ID, well ID, well identifier, well code, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина, wellbore ID, wlbName, wlbWellboreName, borehole no, borehole number, BH ID, hole name, hole no, hole number, drillhole, drillhole ID, drillhole name, DHID, LOCA_ID, boring, boring ID, pozo, nombre pozo, nombre del pozo, sondeo, poço, poco, nome do poço, furo, sondagem, puits, forage, sondage, pozzo, Bohrung, brønn, sumur, 钻孔, 孔号, 钻孔编号, скв, номер скважины]
+  well: [well, well name, wellbore, wellbore name, borehole, borehole name, borehole ID, well ID, well identifier, well code, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина, wellbore ID, wlbName, wlbWellboreName, borehole no, borehole number, BH ID, hole name, hole no, hole number, drillhole, drillhole ID, drillhole name, DHID, LOCA_ID, boring, boring ID, pozo, nombre pozo, nombre del pozo, sondeo, poço, poco, nome do poço, furo, sondagem, puits, forage, sondage, pozzo, Bohrung, brønn, sumur, 钻孔, 孔号, 钻孔编号, скв, номер скважины, № скв, № скважины, имя скважины]
   # A well in a table, but the hole's size in a header. Holes A and B are those of a `site`.
   hole: [hole, bore, BH]
   site: [site]
@@ -71,10 +71,12 @@ columns:
   label: [lithology, lith, litho, lithofacies, facies, Lith Section, rock type, rock, lithology name, principal lithology, lithology principal name, main lithology, primary lithology, lith code, lithology code, lith1, rock code, rock name, litología, litologia, lithologie, fácies, roca, rocha, tipo de roca, tipo de rocha, 岩性, 岩相, 岩性名称, 岩石名称, литология, литотип, порода, фация, label, class, type, geology, soil type, GEOL_DESC, GEOL_LEG, lithology description, description, 岩性描述]
   formation: [formation, form, fm, formation name, top name, surface, surface name, horizon, horizon name, marker, marker name, pick, pick name, zone, zone name, formation top, well top, strat unit, stratigraphic unit, stratigraphy, lsuName, GEOL_GEOL, GEOL_FORM, formación, formacion, formação, formacao, unidad, unidade, 层位, 地层, 层名, 分层, 地层名称, свита, пласт, горизонт, unit name, name]
   formation_group: [formation group, group, group name, grupo, 群, серия]
+  formation_level: [level, lsuLevel, rank, strat level, stratigraphic level, hierarchy, unit type, nivel, nível]
   time: [time, ETIM, TIM, date, date time, timestamp, TWT, OWT, elapsed time]
 
-# Any of these may follow the name of a depth, top or base, as in `Depth CSF-A` and `MDRT`.
-datums: [CSF-A, CSF, CSF-B, CCSF, WSF, WMSF, WRF, LSF, LRF, DSF, DRF, mbsf, RT, RKB, KB, DF, BRT, BDF, GL, BGL, BGS, logger, driller]
+# Any of these may follow the name of a depth, top or base, as in `Depth CSF-A` and `MDRT`,
+# or a unit of depth, as in `mRKB`.
+datums: [CSF-A, CSF, CSF-B, CCSF, WSF, WMSF, WRF, LSF, LRF, DSF, DRF, mbsf, RT, RKB, KB, DF, BRT, BDF, GL, BGL, BGS, BLS, BSF, BRF, BKB, BML, MD, MDRT, MDKB, MDRKB, MDBRT, AH, logger, driller, below seafloor, below seabed, below rig floor, below rotary table, below KB, below ground, below ground level, below ground surface, below land surface, below surface]
 
 words:
   # In the description or unit of a depth.
@@ -93,12 +95,13 @@ words:
   derived: 'quality|flag|error|uncert|std|deviation|\bratio\b|count|synth|predict|matrix (dens|transit|slow)|apparent (matrix|water)|grain|core\b|circulating|time (after|since)|volume|saturation|temperature|velocity|tension|stand.?off|rugosity'
 
 # GR_EDIT, MWD_GR, RHOB_ADN and RHOB:2 are GR and RHOB, after every plain name.
-affixes: [edit, edited, ed, edt, despiked, corr, cor, corrected, final, merged, spliced, raw, log, comp, composite, main, ds, ec, bc, avg, hr, filt, unc, rt, rm, mem, wl, lwd, mwd, lfp, ARC, ADN, CDN, CDR, RAB, GVR, IMP, ECO, DH, EDTC, STGC, HNGS, HRLT, HLDS, HLDT, SLDT, TLD, PEX, AIT, APS, DSI, PPC, FMI, MCG, MPD, MDN, MAI, ALD, CTN, EWR, ADR, DGR]
+affixes: [edit, edited, ed, edt, despiked, corr, cor, corrected, final, merged, spliced, raw, log, comp, composite, main, ds, ec, bc, avg, hr, filt, unc, inv, mh, fast, slow, rt, rm, mem, wl, lwd, mwd, lfp, ARC, ADN, CDN, CDR, RAB, GVR, IMP, ECO, DH, EDTC, STGC, HNGS, HRLT, HLDS, HLDT, SLDT, TLD, PEX, AIT, APS, DSI, PPC, FMI, MCG, MPD, MDN, MAI, ALD, CTN, EWR, ADR, DGR]
 
 # Curves of other kinds. None is ever suggested for a missing curve.
 other_curves: '(rop|wob|rpm|tens|temp|mud|mw|ecd|rm|rmf|rmc|rw|vsh|vcl|sw|so|sxo|bvw|phi[etds]|[ds]phi|dph|[ds]por|perm|azi|inc|devi|tvd|dcal|pota|thor|uran|cgr|[xyz]$|[xyz]loc|lat|lon|east|north|index|unnamed).*'
 
 # aliases: its names. families: patterns of more names, tried after them, in order.
+# with_unit: names that other things have too, and so count only beside a unit of this curve.
 # borrows: names taken last, and only if no other curve of the job has taken them.
 # also_mud: names that the mud's resistivity has too.
 # described, not_described: a column of another name is this curve if its description has the first
@@ -118,7 +121,7 @@ other_curves: '(rop|wob|rpm|tens|temp|mud|mw|ecd|rm|rmf|rmc|rw|vsh|vcl|sw|so|sxo
 curves:
   GR:
     quantity: gamma
-    aliases: [GR, GRC, ECGR, GR_EDTC, HGR, EHGR, SGR, HSGR, GRGC, GRD, GRS, GRR, GSGR, IDGR, GRTO, GAMMA, gamma ray, GAM, GAMM, GAMN, NGR, 自然伽马, 自然伽玛, 伽马, ГК, GRMA, GRAM, GRAX, GRCX, GRCM, GRAFM, GRCFM, DGRC, DGRCC, SGRC, GRDE, GRSG, GRSL, GRN, GRT, GRP, GRZ, CNGR, natural gamma, natural gamma ray, total gamma, rayos gamma, raios gama]
+    aliases: [GR, GRC, ECGR, GR_EDTC, HGR, EHGR, SGR, HSGR, GRGC, GRD, GRS, GRR, GSGR, IDGR, GRTO, GAMMA, gamma ray, GAM, GAMM, GAMN, NGR, 自然伽马, 自然伽玛, 伽马, ГК, GRMA, GRAM, GRAX, GRCX, GRCM, GRAFM, GRCFM, DGRC, DGRCC, SGRC, GRDE, GRSG, GRSL, GRN, GRT, GRP, GRZ, CNGR, HAGRT, GRRT, GKUT, PCGRC, natural gamma, natural gamma ray, total gamma, rayos gamma, raios gama]
     families: ['gr[1-9]']
     described: 'gamma|\bgr\b|rayos|伽[马玛]'
     not_described: 'uranium|thorium|potassium|computed|\bk.?th?\b|minus|\b(up|down|left|right|top|bottom)\b|quadrant|sector|gamma.gamma|neutron.gamma'
@@ -129,6 +132,7 @@ curves:
     quantity: density
     aliases: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, RHO8, ROBB, BDCM, DLDN, DENB, density, bulk density, 密度, 补偿密度, RHOM, HROM, HRHO, HRHOB, RHOI, RHON, NRHB, IDRO, HDEN, SBD2, SBDC, ALCDLC, ALCDL, BDCFM, BDCX, ABDC, ABDCM, ZDENQH, DENC, CDL, densidad, densidade, ГГКП, плотность]
     families: ['rho[bz][1-9]']
+    with_unit: [RHO]
     described: 'dens|密度'
     not_described: 'correction|corr\b|delta|drho|poros|phi|short|long|near|\bfar\b|\b(up|left|right|top)\b|sector|matrix'
     guesses: [g/cm3, kg/m3]
@@ -144,7 +148,7 @@ curves:
     formation_log: false
   NPHI:
     quantity: porosity
-    aliases: [NPHI_LIM, NPHI_LS, NPHL, NPLS, NPRL, CNLS, NCNPL, TNPH_LIM, NPOR_LIM, NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, HTNP, APLC, NEU, PHIN, CNPOR, SNP, neutron, neutron porosity, 中子, 补偿中子, NPHI_SAN, NPHS, NPSS, NPRS, NPHI_DOL, NPHD, HNPO, HNPHI, ENPH, BPHI, TNPL, TNPS, TNPD, NPRD, APSC, APDC, FPLC, FPSC, CNCSS, CNSS, CNCLS, CNCQH, NPLFM, NPCKLFM, NPCKSFM, NPLM, NPSM, NPCLM, NPSFM, neutrón, neutrão, porosidad neutrón, ННК]
+    aliases: [NPHI_LIM, NPHI_LS, NPHL, NPLS, NPRL, CNLS, NCNPL, TNPH_LIM, NPOR_LIM, NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, HTNP, APLC, NEU, PHIN, CNPOR, SNP, neutron, neutron porosity, 中子, 补偿中子, NPHI_SAN, NPHS, NPSS, NPRS, NPHI_DOL, NPHD, HNPO, HNPHI, ENPH, BPHI, TNPL, TNPS, TNPD, NPRD, APSC, APDC, FPLC, FPSC, CNCSS, CNSS, CNCLS, CNCQH, NPLFM, NPCKLFM, NPCKSFM, NPLM, NPSM, NPCLM, NPSFM, NPLX, NPSX, NUCL, neutrón, neutrão, porosidad neutrón, ННК]
     families: ['(nphi|tnph|npor|htnp|hnpo|cnc|cnl|neu)(lime?(stone)?|lst?|sand?(stone)?|sst?|dolo?(mite)?|[1-9])']
     described: 'neu(tr[oó]n|t?\b).*(por|phi)|(por|phi).*neutr[oó]n|^\W*(\w+ )?neutron\W*$|中子'
     not_described: 'dens|cross.?plot|correction|average|effective|total'
@@ -169,7 +173,7 @@ curves:
     scale_items: [MATR, NMAT, matrix, neutron matrix]
   DT:
     quantity: slowness
-    aliases: [DT, DTC, DTCO, AC, DTP, DT4P, DT24, DT35, DTLN, DTL, ACTC, sonic, 声波, 声波时差, DELT, DTLF, DTBC, DTCOMP, DTCM, DTCQI, DT24QI, DTPM, DTMN, DTRP, DTTP, DTHM, DT34, DT46, DT57, BATC, MDT, delta T, sónico, sônico, АК]
+    aliases: [DT, DTC, DTCO, AC, DTP, DT4P, DT24, DT35, DTLN, DTL, ACTC, sonic, 声波, 声波时差, DELT, DTLF, DTBC, DTCOMP, DTCM, DTCQI, DT24QI, DTPM, DTMN, DTCR, DTCT, DTRP, DTTP, DTHM, DT34, DT46, DT57, BATC, MDT, delta T, sónico, sônico, АК]
     families: ['mc[1-6]f', 'dtco?[1-9]']
     described: 'sonic|slowness|transit|delta.?t|compress|acoustic|\bdt\b|声波'
     not_described: 'shear|stoneley|dipole|flexural|s.wave|fluid|\bmud\b|matrix|casing|integrated'
@@ -184,7 +188,7 @@ curves:
       - {median: [120, 210], RHOB: [0.5, 2.55], NPHI: [0.1, 1.2]}
   DTS:
     quantity: slowness
-    aliases: [DTS, DTSM, DT4S, DTSH, ACS, shear sonic, 横波时差, DTRS, DTTS, DTSD, DTSQI, DTSX, DTSY, BATS, DTSM_FAST]
+    aliases: [DTS, DTSM, DT4S, DTSH, ACS, shear sonic, 横波时差, DTRS, DTTS, DTSD, DTSQI, DTSX, DTSY, BATS]
     described: 'shear|s.wave|横波'
     not_described: 'stoneley'
     guesses: [us/ft, us/m]
@@ -195,17 +199,19 @@ curves:
     believed: [65, 800]
   RDEEP:
     quantity: resistivity
-    aliases: [RDEEP, RDEP, RD, RESD, ILD, LLD, RILD, RLLD, HLLD, RLA5, AT90, AHT90, AF90, AO90, RT90, M2R9, HDRS, IDPH, IDID, DDLL, RT, RT_HRLT, deep resistivity, 深侧向, 深感应, 深电阻率, HILD, IDER, IDVR, HRLD, RLA4, RIPD, RTAO, RTAT, RTAF, SEDP, EWXP, RING, resistivity deep, res deep, deep res, resistividad profunda, resistividade profunda, БК]
+    aliases: [RDEEP, RDEP, RD, RESD, ILD, LLD, RILD, RLLD, HLLD, RLA5, AT90, AHT90, AF90, AO90, RT90, M2R9, HDRS, IDPH, IDID, DDLL, RT, RT_HRLT, deep resistivity, 深侧向, 深感应, 深电阻率, HILD, IDER, IDVR, HRLD, RLA4, RIPD, RTAO, RTAT, RTAF, SEDP, EWXP, RING, RES_RING, RES_BD, MLR4C, MLR4, resistivity deep, res deep, deep res, resistividad profunda, resistividade profunda, БК]
     # Array induction at 90 in and more, then at 60 in; then phase and attenuation at long spacings.
-    families: ['a[hsi]?[tfoe](90?|120?|rt)|m[0-4]r[9x]|r[tfo]90|r85[otf]|hd[0-9]?9', 'a[hsi]?[tfoe]60?|m[0-4]r6|r[tfo]60|r60[otf]', 'p40[hlb]|rpce?[hl][mx]?|r39pc?|arh48pc?|rp(d|hd)', 'p34[hlb]|arh32pc?', 'a(40|34)[hlb]|race?[hl][mx]?|rad']
+    families: ['a[hsi]?[tfoe](90?|120?|rt)|m[0-4]r[9x]|r[tfo]90|r85[otf]|hd[0-9]?9', 'a[hsi]?[tfoe]60?|m[0-4]r6|r[tfo]60|r60[otf]', 'p40[hlb]|rpce?[hl][mx]?|r39pc?|a?r[hml]48pc?|rp(d|hd)', 'p34[hlb]|a?r[hml]32pc?', 'a(40|34)[hlb]|race?[hl][mx]?|rad']
+    with_unit: [ATR]
     described: '(deep|true|formation|profund)\b.*(res|induc|laterolog)|(res|induc|laterolog).*(deep|profund)|deepres|\b(60|85|90|120)\W*in|深'
     not_described: 'conduct|shallow|medium|invaded|flushed'
     possible: [0.0001, 1000000]
     typical: [0.05, 100000]
   RMED:
     quantity: resistivity
-    aliases: [RMED, RESM, ILM, RILM, RLA3, AT30, AHT30, AF30, AO30, RT30, M2R3, HMRS, IMPH, IDIM, medium resistivity, 中感应, HILM, IMER, IMVR, RIPM, SEMP, resistivity medium, res med, resistividad media, resistividade média]
-    families: ['a[hsi]?[tfoe]30?|m[0-4]r3|r[tfo]30|r[34]0[otf]', 'p(28|22)[hlb]|rpce?s[hl][mx]?|r27pc?|arh16pc?', 'a(28|22)[hlb]|race?s[hl][mx]?']
+    aliases: [RMED, RESM, ILM, RILM, RLA3, AT30, AHT30, AF30, AO30, RT30, M2R3, HMRS, IMPH, IDIM, medium resistivity, 中感应, HILM, IMER, IMVR, RIPM, SEMP, RES_BM, MLR3C, MLR3, resistivity medium, res med, resistividad media, resistividade média]
+    families: ['a[hsi]?[tfoe]30?|m[0-4]r3|r[tfo]30|r[34]0[otf]', 'p(28|22)[hlb]|rpce?s[hl][mx]?|r27pc?|a?r[hml]16pc?', 'a(28|22)[hlb]|race?s[hl][mx]?']
+    with_unit: [PSR]
     borrows: [LLS, RLLS, HLLS, RS, 浅侧向]
     also_mud: [RS]
     described: '\bmed(ium|ia)?\b|medres|\b(30|40)\W*in'
@@ -214,7 +220,7 @@ curves:
     typical: [0.05, 100000]
   RSHAL:
     quantity: resistivity
-    aliases: [RSHAL, RSHA, RESS, LLS, RLLS, HLLS, RS, SFLU, SFL, SFLA, RLA2, AT10, AHT10, AF10, AO10, RT10, M2R1, LL8, RLL3, LL3, IDL3, SGRD, DSLL, SN, shallow resistivity, 浅侧向, 八侧向, 浅电阻率, HRLS, HSFL, RSFL, DFL, HDFL, FEFE, RFOC, SESP, RLA1, resistivity shallow, resistividad somera]
+    aliases: [RSHAL, RSHA, RESS, LLS, RLLS, HLLS, RS, SFLU, SFL, SFLA, RLA2, AT10, AHT10, AF10, AO10, RT10, M2R1, LL8, RLL3, LL3, IDL3, SGRD, DSLL, SN, shallow resistivity, 浅侧向, 八侧向, 浅电阻率, HRLS, HSFL, RSFL, DFL, HDFL, FEFE, RFOC, SESP, RLA1, RES_BS, MLR2C, MLR2, MLR1C, MLR1, resistivity shallow, resistividad somera]
     families: ['a[hsi]?[tfoe][12]0?|m[0-4]r[12]|r[tfo][12]0|r20[otf]', 'p(16|10)[hlb]|r(15|09)pc?', 'a(16|10)[hlb]']
     also_mud: [RS]
     described: 'shallow|spherically|short (normal|guard)|\b(10|20)\W*in'
@@ -223,7 +229,7 @@ curves:
     typical: [0.05, 100000]
   RXO:
     quantity: resistivity
-    aliases: [RXO, RXOZ, RXO8, MSFL, MCFL, MLL, RMLL, RMIC, RXO_HRLT, 微球, RXOI, RMSL, MRRS]
+    aliases: [RXO, RXOZ, RXO8, MSFL, MCFL, MLL, RMLL, RMIC, RXO_HRLT, 微球, RXOI, RX0, RMSL, MRRS]
     families: ['a[hs]?[tfo]rx']
     described: 'flushed|invaded|micro.?(spher|latero|cylind|res)'
     not_described: 'conduct'
@@ -231,8 +237,9 @@ curves:
     typical: [0.05, 100000]
   CALI:
     quantity: diameter
-    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径, HDAR, DCAV, UCAV, LCAL, CALD, CADE, C24, HD1, HD2, HORD, ADIA, ACAL, CALCM, CALCFM, APPC, hole diameter, borehole diameter, cáliper, calibre, ДС]
+    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径, HDAR, DCAV, UCAV, LCAL, CALD, CADE, C24, HD1, HD2, HORD, ADIA, ACAL, CALCM, CALCFM, APPC, HSI, hole diameter, borehole diameter, cáliper, calibre, ДС]
     families: ['cali?[1-9]']
+    with_unit: [C1, C2]
     described: 'call?iper|(hole|bore).*(diam|size)|井径'
     not_described: 'differential|radius|\bbit\b|casing|nominal|cake|minus'
     guesses: [in, cm, mm]

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from lithodask.errors import InputError
 from lithodask.logs import cells
 from lithodask.logs.columns import Column
-from lithodask.logs.layout import FORMATIONS, IDENTITY, Layout
+from lithodask.logs.layout import IDENTITY, OF_TOPS, Layout
 from lithodask.logs.names import name_key
 from lithodask.logs.rules import Rules
 from lithodask.logs.table import Notes, RawTable, StrayLine, are_few
 
 _SUMMARY = re.compile(r"(grand ?)?totals?|sum|average|mean|合计|总计|平均值?", re.I)
-_TEXTS = ("label", *FORMATIONS)
+_TEXTS = ("label", "formation", *OF_TOPS)
 
 
 @dataclass

@@ -27,8 +27,10 @@ class _Top:
     """From a column of groups."""
 
 
-def _level(name: str | None) -> int:
-    marked = (level for word, level in _LEVELS.items() if built_in().says(word, name or ""))
+def _level(*texts: str | None) -> int:
+    """By the first of the texts that has a word such as `Fm.` or `Group`."""
+    says = built_in().says
+    marked = (level for text in texts for word, level in _LEVELS.items() if says(word, text or ""))
     return next(marked, _UNMARKED)
 
 
@@ -78,11 +80,12 @@ def formations_of_samples(depth: np.ndarray, table: pa.Table) -> dict[str, pa.Ar
     """`formation`, the finest unit that each sample is in, and `formation_group`.
 
     A group reaches to its base or else to the next group, and any other unit to its base or else
-    to the next top of any level. `table` has depth, base, label and formation_group.
+    to the next top of any level. `table` has depth, base, label and the columns OF_TOPS.
     """
+    rows = zip(*table.sort_by("depth").to_pydict().values(), strict=True)
     tops = [
-        _Top(top, base if base > top else math.inf, name or group, _level(name), group)
-        for top, base, name, group in zip(*table.sort_by("depth").to_pydict().values(), strict=True)
+        _Top(top, base if base > top else math.inf, name or group, _level(level, name), group)
+        for top, base, name, group, level in rows
     ]
     by_depth = itertools.groupby(_with_base_picks(tops), lambda top: top.depth)
     tops = [top for _, together in by_depth for top in _coarse_to_fine(list(together))]

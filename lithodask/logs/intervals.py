@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from lithodask.logs.depth import to_metres
+from lithodask.logs.layout import OF_TOPS
 from lithodask.logs.table import Notes
 
 
@@ -11,9 +12,11 @@ def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
     top = intervals["depth"].to_numpy()
     base = intervals["base"].to_numpy() if "base" in intervals.column_names else top * np.nan
     ends = {"depth": to_metres(top, metres_per_unit), "base": to_metres(base, metres_per_unit)}
-    has_groups = "formation_group" in intervals.column_names
-    groups = intervals["formation_group"] if has_groups else pa.nulls(len(top), pa.string())
-    return pa.table({**ends, "label": intervals["label"], "formation_group": groups})
+    texts = {
+        name: intervals[name] if name in intervals.column_names else pa.nulls(len(top), pa.string())
+        for name in ("label", *OF_TOPS)
+    }
+    return pa.table(ends | texts)
 
 
 def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Array:

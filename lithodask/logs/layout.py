@@ -15,6 +15,8 @@ from lithodask.logs.table import NoLogsError, Notes, RawTable
 
 IDENTITY = ("field", "well", "uwi", "api")
 FORMATIONS = ("formation", "formation_group")
+OF_TOPS = ("formation_group", "formation_level")
+"""Beside the name of a top, which is kept as a label."""
 MOST_COLUMNS = 5000
 _VERTICAL = ("tvd", "tvdss")
 
@@ -98,7 +100,7 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
         raise NoLogsError(no_depth_message(rules, f" among {headings}"))
     roles = {"depth": depth}
     wanted = ["label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY]
-    for role in (*wanted, *{"inputs": FORMATIONS, "tops": FORMATIONS[1:]}.get(rules.kind, ())):
+    for role in (*wanted, *{"inputs": FORMATIONS, "tops": OF_TOPS}.get(rules.kind, ())):
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:
             continue

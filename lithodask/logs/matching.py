@@ -48,7 +48,8 @@ def _is_described_otherwise(curve: Curve, column: Column, catalogue: Catalogue) 
 
 def _is_described(curve: Curve, column: Column, catalogue: Catalogue) -> bool:
     if column.unit:
-        fits = unit_key(column.unit) in curve.units and has_pattern(curve.described, _about(column))
+        is_alike = column.plain in curve.with_unit or has_pattern(curve.described, _about(column))
+        fits = is_alike and unit_key(column.unit) in curve.units
     else:
         fits = bool(curve.units) and name_key(column.description) in curve.aliases
     return fits and not (
@@ -103,8 +104,10 @@ def candidates(
             scale = scale_of(curve, column, items, rules) if curve.scales else None
             conversion = 1 if scale is None else 2 if scale.points else 0
             doubt = 0 if fits else 2 if unit else 1
-            is_named = rank[0] < 4
-            order = (is_built_in, not is_named, doubt, conversion * is_built_in, rank)
+            # A column known only by its description comes last, unless it saves a conversion.
+            is_last = rank[0] >= 4 and conversion > 0
+            conversion = max(conversion, rank[0] >= 4) * is_built_in
+            order = (is_built_in, is_last, doubt, conversion, rank)
             ranked.append((order, column))
     return [column for _, column in sorted(ranked, key=lambda pair: pair[0])]
 

@@ -21,7 +21,7 @@ from lithodask.logs.depth import (
 from lithodask.logs.extract import Rows, by_well
 from lithodask.logs.identity import DEFAULT_FIELD, Identity
 from lithodask.logs.inferred import DEPTH, UnitChoice
-from lithodask.logs.layout import FORMATIONS, IDENTITY, Layout, role_names
+from lithodask.logs.layout import FORMATIONS, IDENTITY, OF_TOPS, Layout, role_names
 from lithodask.logs.names import name_key, unless_placeholder
 from lithodask.logs.rules import Rules
 from lithodask.logs.suite import Suite, read_suite
@@ -116,7 +116,7 @@ def _placed(
 def _interval_run(identity: Identity, rows: Rows, layout: Layout, _: Rules, notes: Notes) -> Run:
     table, ends, sign = _placed(rows.table, layout, notes)
     unit = layout.depth_unit.name if layout.depth_unit else "the unit of each well's own file"
-    texts = {role: table[role] for role in ("label", *FORMATIONS) if role in layout.roles}
+    texts = {role: table[role] for role in ("label", *OF_TOPS) if role in layout.roles}
     taken = ", ".join(layout.roles[role].heading for role in (*ends, *texts))
     notes.add(f"intervals from {taken}, in {unit}")
     samples = pa.table({name: sign * values for name, values in ends.items()} | texts)

@@ -16,6 +16,7 @@ from lithodask.logs.table import RawTable
 _GAP_STEPS = 20
 _SHARED_SHARE = 0.2
 """Of the shorter stretch: runs of one well overlap by less."""
+_NOT_WELLS = ("label", "formation", "formation_group", "time")
 _ONE_WELL = "set `well_from: file` if it is all one well"
 
 
@@ -56,7 +57,7 @@ def _well_column(table: RawTable, layout: Layout, rules: Rules) -> Column | None
         for column in layout.columns
         if column not in used
         and not column.unit
-        and catalogue.role_of(column.name) not in ("label", "formation", "formation_group", "time")
+        and (catalogue.role_of(column.name) not in _NOT_WELLS or column.is_called("name"))
     ]
     if not unknown:
         return None

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.logs.depth import is_present
-from lithodask.logs.layout import FORMATIONS
+from lithodask.logs.layout import OF_TOPS
 from lithodask.logs.runs import COORDINATES
 from lithodask.logs.table import Notes
 
@@ -17,7 +17,7 @@ _GAP_STEPS = 1.5
 """Samples further apart than this many steps have a gap between them."""
 _LABEL_REACH = 0.25
 """Metres: a label moves to another grid, but is not spread between scattered samples."""
-NOT_CURVES = ("depth", "base", "label", *FORMATIONS, *COORDINATES)
+NOT_CURVES = ("depth", "base", "label", "formation", *OF_TOPS, *COORDINATES)
 
 
 def curves_of(samples: pa.Table) -> list[str]:

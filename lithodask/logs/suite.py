@@ -103,10 +103,14 @@ class _Reader:
             )
             return False
         conversion = choose_unit(curve, column, values, logs, units) if curve.units else None
-        values = self._converted(curve, column, values, conversion, attempt.notes)
-        attempt.notes.count(f"{curve.name}: undeclared null codes and words made null", undeclared)
+        own_notes = Notes()
+        values = self._converted(curve, column, values, conversion, own_notes)
         if np.isnan(values).all():
-            return False
+            raise CurveError(
+                f"no reading of {column.heading} is possible for {curve.name}; `ignore` it"
+            )
+        attempt.notes.merge(own_notes)
+        attempt.notes.count(f"{curve.name}: undeclared null codes and words made null", undeclared)
         attempt.column, attempt.values, attempt.conversion = column, values, conversion
         if conversion and (conversion.choice is None or conversion.choice.vote):
             attempt.is_trusted = within(median_of(curve, values) or 0, curve.typical)

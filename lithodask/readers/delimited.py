@@ -2,13 +2,14 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from lithodask.errors import InputError
 from lithodask.logs.cells import decimal_marks
 from lithodask.logs.names import name_key
 from lithodask.logs.rules import Rules
-from lithodask.logs.table import RawTable
+from lithodask.logs.table import NoLogsError, RawTable
 from lithodask.readers.blocks import SPACES, Block, split_block, split_line
 from lithodask.readers.header import HEAD_ROWS, find_header, read_header, units_in_titles
 
@@ -118,6 +119,20 @@ def block_table(block: Block, dialect: Dialect) -> RawTable:
     )
 
 
-def read_delimited(text: bytes, rules: Rules) -> list[RawTable]:
+def _table(text: bytes, rules: Rules, lines_before: int = 0) -> RawTable:
     dialect = sniff(text, rules)
-    return [block_table(after_lines(text, dialect.header_lines), dialect)]
+    rows = after_lines(text, dialect.header_lines)
+    return block_table(replace(rows, lines_before_whole=lambda: lines_before), dialect)
+
+
+def read_delimited(text: bytes, rules: Rules) -> Iterator[RawTable | NoLogsError]:
+    """One table, or one for each group of an AGS 4 file."""
+    if not text.startswith(b'"GROUP","'):
+        yield _table(text, rules)
+        return
+    for group in re.finditer(rb'(?ms)^"GROUP","(\w+)".*?(?=^"GROUP",|\Z)', text):
+        name = f"group {group[1].decode()}"
+        try:
+            yield replace(_table(group[0], rules, text.count(b"\n", 0, group.start())), part=name)
+        except NoLogsError as error:
+            yield NoLogsError(f"{name}: {error}")

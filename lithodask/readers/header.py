@@ -62,7 +62,8 @@ def read_header(rows: Sequence[Sequence[str]], at: int, rules: Rules) -> Header:
     for number in range(at + 1, min(at + 4, len(rows))):
         row = [tidy(cell).lstrip("# ") for cell in rows[number]]
         # An empty row, or a rule of dashes, may come before or after the units.
-        if any(cell.strip("-=_") for cell in row):
+        is_ags_types = row[:1] == ["TYPE"] and headings[0] == "HEADING"
+        if any(cell.strip("-=_") for cell in row) and not is_ags_types:
             has_unit = rules.catalogue.known_units.intersection(map(unit_key, row))
             if not has_unit or any(units) or any(map(is_number, row)) or any(row[len(units) :]):
                 break

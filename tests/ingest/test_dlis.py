@@ -31,6 +31,19 @@ def test_scalar_channels_of_a_depth_frame(tmp_path):
     )
 
 
+def test_a_damaged_parameter_costs_nothing(tmp_path, monkeypatch):
+    class Damaged:
+        name = "UNUSED"
+
+        @property
+        def values(self):
+            raise ValueError("cannot reshape array of size 3 into shape (2,)")
+
+    logical_file = pytest.importorskip("dlisio").dlis.LogicalFile
+    monkeypatch.setattr(logical_file, "parameters", [Damaged()])
+    assert len(only_run(dlis(tmp_path / "a.dlis", "BOREHOLE-DEPTH", "m"), "a.dlis").samples) == 3
+
+
 def test_a_time_frame_is_refused(tmp_path):
     assert "indexed by time" in refusal(dlis(tmp_path / "a.dlis", "TIME", "s"), "a.dlis")
 

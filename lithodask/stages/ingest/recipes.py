@@ -203,7 +203,10 @@ def _attach_intervals(
     for piece in record.pieces:
         wells = finder.find(piece.identity)
         rows = f"its {piece.rows} rows for {piece.well} are not used"
-        if not wells:
+        if not wells and piece.name_is_guess and record.path == record.entry:
+            why = "it has no known well column, and no well has the file's name"
+            yield Problem(record.subject, f"{why}; set `columns: {{well: NAME}}`")
+        elif not wells:
             similar = finder.spelled_like(piece.well)
             unmatched.append(f"{piece.well} (is it '{similar}'?)" if similar else piece.well)
         elif len(wells) > 1:
