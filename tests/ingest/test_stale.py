@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -326,3 +327,12 @@ def test_a_kill_at_any_write_never_duplicates_or_loses_a_well(two, monkeypatch):
         assert (two.well_keys(), job.problems) == ([("new", "A"), ("new", "B")], [])
         assert job.counts["wells_written"] == 2 - finished
     assert survived >= 8
+
+
+def test_wells_of_the_released_format_gain_the_column_of_groups(project):
+    shutil.copytree(Path(__file__).parents[1] / "stored/format-1/out", project.folder / "out")
+    before = project.wells()
+    project.ingest(curves=list(before.columns[5:-4]))
+    after = project.wells()
+    assert after.pop("formation_group").isna().all()
+    assert after.equals(before) and project.pending() == []
