@@ -74,6 +74,7 @@ class Curve:
     rock: Sequence[Mapping[str, Range]] = ()
     near: Mapping[str, Range] = field(default_factory=dict)
     goes_with: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    faintest: float = 0
     zero_fill: bool = False
     scales: tuple[Scale, ...] = ()
     scale_items: tuple[str, ...] = ()
@@ -214,6 +215,7 @@ def _curve(name: str, entry: dict[str, Any], units: dict[str, Unit]) -> Curve:
         "rock",
         "near",
         "goes_with",
+        "faintest",
         "zero_fill",
     )
     return Curve(

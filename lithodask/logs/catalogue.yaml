@@ -115,6 +115,7 @@ other_curves: '(rop|wob|rpm|tens|temp|mud|mw|ecd|rm|rmf|rmc|rw|vsh|vcl|sw|so|sxo
 #   them counts double.
 # near: a curve whose median is about the same, and the range of the ratio.
 # goes_with: a unit of another curve that speaks for a unit of this one.
+# faintest: in any rock, a tenth of its readings are further from zero than this.
 # zero_fill: a stretch of zeros stands for no reading.
 # scales: the matrices that it may be scaled for, the stored one first; each with a pattern for its
 #   names, one for descriptions, units and the header's items, and readings beside their stored values.
@@ -156,6 +157,7 @@ curves:
     mistakes: {divided by 100 twice: 100}
     possible: [-0.15, 1.2]
     typical: [0.01, 0.8]
+    faintest: 0.001
     zero_fill: true
     rock:
       - {median: [-0.05, 0.01], DT: [30, 75], RHOB: [2.55, 6], GR: [0, 50]}

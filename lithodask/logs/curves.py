@@ -82,6 +82,8 @@ class _Readings:
         self.median, self.high = np.percentile(self.values, [50, 90])
 
     def verdict(self, unit: Unit) -> Verdict:
+        if np.percentile(np.abs(self.values), 90) * unit.factor < self.curve.faintest:
+            return "against"
         return _verdict(self.curve, self.values * unit.factor, self.logs)
 
     def is_in(self, ends: Range, unit: Unit) -> bool:

@@ -92,9 +92,23 @@ def test_shifted_columns_refuse_the_file(order):
     assert "the columns seem shifted" in refusal(content)
 
 
-@pytest.mark.parametrize("heading", ["NPHI.", "NPHI.V/V"])
-def test_tight_rock_keeps_its_low_neutron(heading):
-    assert_log(only_run(logs_las(TIGHT | {heading: TIGHT_NEUTRON})), "NPHI", TIGHT_NEUTRON)
+@pytest.mark.parametrize("porosity", [0.003, 0.006, 0.012, 0.04])
+@pytest.mark.parametrize(
+    ("heading", "factor"),
+    [
+        ("NPHI.", 1),
+        ("NPHI.", 100),
+        ("NPHI.V/V", 1),
+        ("NPHI.%", 100),
+        ("NPHI.%", 1),
+        ("NPHI.V/V", 100),
+    ],
+)
+def test_tight_rock_keeps_its_low_neutron(heading, factor, porosity):
+    neutron = TIGHT_NEUTRON + porosity - 0.006
+    run = only_run(logs_las(TIGHT | {heading: neutron * factor}))
+    assert_log(run, "NPHI", neutron)
+    assert all(choice.vote for name, choice in run.units.items() if name == "NPHI")
 
 
 def test_tight_rock_keeps_its_fast_sonic():

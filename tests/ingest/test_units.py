@@ -192,6 +192,7 @@ def test_a_setting_that_does_nothing_is_named(project, settings, message):
         ({"inputs": {"path": "a", "columns": {"dept": "Z"}}}, "did you mean 'depth'"),
         ({"inputs": {"path": "a", "label": "A", "columns": {"label": "B"}}}, "overrules"),
         ({"labels": {"path": "a", "columns": {"formation": "Z"}}}, "unknown key 'formation'"),
+        ({"tops": {"path": "a", "columns": {"label": "Z"}}}, "unknown key 'label'"),
         ({"tops": {"path": "a", "aliases": {"GR": "Z"}}}, "has no curves"),
     ],
 )
