@@ -153,7 +153,7 @@ class FeatureScaler:
     """Drops features that never vary in training, and pulls in the tails of the rest.
 
     Extra-trees draw thresholds evenly over a feature's range and the SVM scales by it, so one
-    spike would waste both. DueWell is kept: a rare rock in the tail can still be split off.
+    spike would waste both. Order is kept: a rare rock in the tail can still be split off.
     """
 
     kept: Array

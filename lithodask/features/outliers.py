@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from lithodask.arrays import Array, Sized
 from lithodask.digests import digest_bytes
 from lithodask.features.context import linearised
 from lithodask.kernels.density import Neighbourhood, distinct
-from lithodask.kernels.neighbours import NeighbourIndex
 
 FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
@@ -95,11 +95,9 @@ class Reference(Sized):
         for has, rows in _by_curves(scaled):
             donors = self.points[~np.isnan(self.points[:, [*np.flatnonzero(has), column]]).any(1)]
             if any(has) and len(donors):
-                index = NeighbourIndex(donors[:, has])
-                _, nearest = index.query(
-                    scaled[rows][:, has], min(_ESTIMATE_NEIGHBORS, len(donors))
-                )
-                estimate[rows] = donors[index.order, column][nearest].mean(axis=1)
+                ranks = range(1, min(_ESTIMATE_NEIGHBORS, len(donors)) + 1)
+                _, nearest = KDTree(donors[:, has]).query(scaled[rows][:, has], ranks)
+                estimate[rows] = donors[nearest, column].mean(axis=1)
         estimate = estimate * self.spread[column] + self.centre[column]
         return 10**estimate if self.is_logarithmic[curve] else estimate
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from sklearn.tree import ExtraTreeClassifier
 
 from lithodask.arrays import Array
 from lithodask.kernels.forest import Forest, Queries, flattened
-from lithodask.kernels.growing import UNLIMITED, Grower, by_feature
 from lithodask.kernels.sampling import RARE_CLASS_SHARE, ClassSampler
-from lithodask.kernels.traversal import LEAF, Walk, add_values, link, padded
+from lithodask.kernels.traversal import LEAF, Walk, add_values, find_answers, link
 
 _TREES_CUT_AT_ONCE = 10
+UNLIMITED = 2**31 - 1
 
 
 def _grown(
@@ -23,23 +24,18 @@ def _grown(
     parameters: dict[str, Any],
     seed: int,
     rare_share: float,
-) -> Iterator[Any]:
-    """A tree depends only on `seed` and its number."""
+) -> Iterator[tuple[Any, Array]]:
+    """Each `tree_` with its nodes' shares of all classes. Only `seed` and its number decide it."""
     own = {k: v for k, v in parameters.items() if k not in ("n_estimators", "max_samples")}
-    grower = Grower(classes, **own)
     sampler = ClassSampler.of(labels, parameters["max_samples"], rare_share)
-    takes_all = sampler.quotas.sum() == len(labels)
-    whole = (
-        (by_feature(features, np.arange(len(labels))), labels.astype(float)) if takes_all else ()
-    )
     for number in range(parameters["n_estimators"]):
         rng = np.random.default_rng([seed, number])
-        tree_seed = int(rng.integers(2**31))
-        if whole:
-            yield grower.grow(*whole, tree_seed)
-        else:
-            drawn = sampler.draw(rng)
-            yield grower.grow(by_feature(features, drawn), labels[drawn], tree_seed)
+        tree = ExtraTreeClassifier(**own, random_state=int(rng.integers(2**31)))
+        drawn = sampler.draw(rng)
+        tree.fit(features[drawn], labels[drawn])
+        shares = np.zeros((tree.tree_.node_count, classes), np.float32)
+        shares[:, tree.classes_] = tree.tree_.value[:, 0]
+        yield tree.tree_, shares
 
 
 def grow_forest(
@@ -52,7 +48,7 @@ def grow_forest(
 ) -> Forest:
     """A forest with scikit-learn's parameters, but that `max_samples` keeps rare classes."""
     grown = _grown(features, labels, classes, parameters, seed, rare_share)
-    return Forest.join([Forest.of_tree(tree, tree.value[:, 0]) for tree in grown])
+    return Forest.join([Forest.of_tree(tree, shares) for tree, shares in grown])
 
 
 def shared_forest_probabilities(
@@ -78,7 +74,7 @@ def shared_forest_probabilities(
         "min_samples_split": min(split for _, split in limits),
     }
     sizes, laid_out = sorted({c["n_estimators"] for c in candidates}), Queries.of(queries)
-    sums = {limit: padded(np.zeros((len(queries), classes))) for limit in set(limits)}
+    sums = {limit: np.zeros((len(queries), classes), np.float32) for limit in set(limits)}
     grown = _grown(features, labels, classes, loosest, seed, rare_share)
     for done, size in itertools.pairwise([0, *sizes]):
         for first in range(done, size, _TREES_CUT_AT_ONCE):
@@ -86,7 +82,7 @@ def shared_forest_probabilities(
             _add_cut_trees(batch, laid_out, sums)
         for number, candidate in enumerate(candidates):
             if candidate["n_estimators"] == size:
-                yield number, sums[limits[number]][:, :classes] / size
+                yield number, sums[limits[number]] / size
 
 
 @njit(cache=True, nogil=True)
@@ -106,7 +102,8 @@ def _stops(
     return stops
 
 
-def _add_cut_trees(trees: list[Any], queries: Queries, sums: dict[tuple[int, int], Array]) -> None:
+def _add_cut_trees(grown: list[Any], queries: Queries, sums: dict[tuple[int, int], Array]) -> None:
+    trees, shares = zip(*grown, strict=True)
     orders, splits, thresholds = zip(*map(flattened, trees), strict=True)
     sizes, every_split = np.array([*map(len, orders)], np.uint32), np.concatenate(splits)
     is_leaf = every_split == LEAF
@@ -115,7 +112,7 @@ def _add_cut_trees(trees: list[Any], queries: Queries, sums: dict[tuple[int, int
     # Values stay in scikit-learn's order, where the upper of two nodes on a path comes first.
     numbers = np.concatenate(orders).astype(np.uint32) + walk.roots.repeat(sizes)
     samples = np.concatenate([tree.n_node_samples for tree in trees]).take(numbers)
-    values, ends = padded(*(tree.value[:, 0] for tree in trees)), queries.answers(walk)
+    values, ends = np.concatenate(shares), find_answers(*walk, queries.readings)
 
     def stops(depth: int, split: int) -> Array:
         return _stops(walk.nodes, inner, numbers, samples, depth, split).take(ends)

@@ -9,18 +9,9 @@ import numpy as np
 from numba import njit
 
 from lithodask.arrays import Array, Sized
-from lithodask.kernels.traversal import (
-    BLOCK,
-    LEAF,
-    Walk,
-    add_values,
-    find_answers,
-    lay_out,
-    link,
-    padded,
-)
+from lithodask.kernels.traversal import LEAF, Walk, add_values, find_answers, lay_out, link
 
-_ROWS_AT_ONCE = 8 * BLOCK
+_ROWS_AT_ONCE = 4096
 _TREES_AT_ONCE = 25  # their nodes stay in the processor's cache
 _LARGEST = float(np.finfo(np.float32).max)
 
@@ -54,17 +45,11 @@ def flattened(tree: Any) -> tuple[Array, Array, Array]:
 class Queries:
     """Rows laid out for the walk, once for any number of trees."""
 
-    blocks: Array
-    count: int
-    width: int
+    readings: Array
 
     @classmethod
     def of(cls, features: Array) -> "Queries":
-        return cls(lay_out(np.ascontiguousarray(features, np.float32)), *features.shape)
-
-    def answers(self, walk: Walk, first: int = 0, trees: int | None = None) -> Array:
-        roots, starts = walk.roots[first:][:trees], walk.busy_starts[first:]
-        return find_answers(walk.nodes, roots, walk.busy, starts, self.blocks, self.count)
+        return cls(lay_out(np.ascontiguousarray(features, np.float32)))
 
 
 @dataclass(frozen=True)
@@ -95,20 +80,21 @@ class Forest(Sized):
 
     @cached_property
     def _linked(self) -> tuple[Walk, Array, int]:
-        """The walk, the values that its answers name, and how many features it reads."""
+        """The walk, the values that its answers name, and the last column that it reads."""
         answers, values = _shared_values(self.leaf_values)
         walk = Walk(*link(self.sizes, self.splits, self.thresholds, answers))
-        return walk, padded(values), int(self.splits.max()) // 2 + 1
+        return walk, values, max(0, int(self.splits.max()))
 
     def total_of(self, queries: Queries) -> Array:
         """The sum over the trees of the values of each row's leaves."""
-        walk, values, features_used = self._linked
-        if queries.width < features_used:  # the compiled walk checks no bounds
+        walk, values, last_column = self._linked
+        if queries.readings.shape[1] <= last_column:  # the compiled walk checks no bounds
             raise ValueError("the rows have fewer features than the trees were grown on")
-        sums = np.zeros((queries.count, values.shape[1]), np.float32)
+        sums = np.zeros((len(queries.readings), values.shape[1]), np.float32)
         for first in range(0, len(self.sizes), _TREES_AT_ONCE):
-            add_values(values, queries.answers(walk, first, _TREES_AT_ONCE), sums)
-        return sums[:, : self.leaf_values.shape[1]]
+            roots = walk.roots[first : first + _TREES_AT_ONCE]
+            add_values(values, find_answers(walk.nodes, roots, queries.readings), sums)
+        return sums
 
     def total(self, features: Array) -> Array:
         parts = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
@@ -135,4 +121,4 @@ def _shared_values(leaf_values: Array) -> tuple[Array, Array]:
         is_pure = others == 1 and leaf_values[leaf, only] == 1
         answers[leaf] = only if is_pure else count
         count += not is_pure
-    return answers, table[:count]
+    return answers, table[:count].copy()

@@ -1,12 +1,11 @@
-"""The compiled walk of rows down trees.
+"""The compiled walk of rows down trees that are stored as arrays.
 
-A node is four 32-bit words: its threshold, its left child (the right one follows it), where its
-feature lies and, in a leaf, its answer. A leaf is its own child, and no reading exceeds its
-threshold. Every feature is laid out twice: NaN stays in the first copy, where `>` sends it left,
-and is infinity in the second, which sends it right. So a step has no branch.
+scikit-learn has no public way to make a tree from arrays, and a stored model holds no pickle.
 
-The few nodes that many rows pass are applied to all rows, in vector instructions. From there,
-rows that walk in step hide each other's waits.
+A node is four 32-bit words: its threshold, its left child (the right one follows it), its column
+and, in a leaf, its answer. A leaf is its own child, and no reading exceeds its threshold. Every
+feature has two columns: NaN stays in the first, where `>` sends it left, and is infinity in the
+second, which sends it right. So a step has no branch.
 """
 
 from typing import NamedTuple
@@ -15,30 +14,23 @@ import numpy as np
 from numba import njit, uint64
 
 from lithodask.arrays import Array
-from lithodask.kernels.lanes import WIDTH, descend, load, plus, repeat, store
 
 LEAF = -1
-BLOCK = 32 * WIDTH
-_STRIDE = BLOCK + WIDTH  # at a power of two, a row's features would compete for one cache line
-_BUSY_SHARE = 0.06  # of a tree's nodes that lie below one: it stands for the share of rows
+_BLOCK = 512  # rows that stay in the processor's cache from one tree to the next
+_IN_STEP = 16  # rows that walk together, and so hide each other's waits for memory
 
 
 class Walk(NamedTuple):
     nodes: Array
     roots: Array
-    busy: Array
-    busy_starts: Array
-    """Where each tree's nodes start in `busy`, and the end."""
 
 
 @njit(cache=True, nogil=True)
-def link(sizes: Array, splits: Array, thresholds: Array, answers: Array) -> tuple:
+def link(sizes: Array, splits: Array, thresholds: Array, answers: Array) -> tuple[Array, Array]:
     """The parts of a `Walk`, from a `Forest`'s arrays and a number for each leaf."""
-    nodes = np.zeros((len(splits), 4), np.uint32)
+    nodes, roots = np.zeros((len(splits), 4), np.uint32), np.zeros(len(sizes), np.uint32)
     limits = nodes.view(np.float32)
-    roots, busy = np.zeros(len(sizes), np.uint32), np.zeros(len(splits), np.uint32)
-    busy_starts, below = np.zeros(len(sizes) + 1, np.int64), np.ones(len(splits), np.uint32)
-    root = inner = count = 0
+    root = inner = 0
     for tree, size in enumerate(sizes):
         roots[tree], child = root, root + 1
         for node in range(root, root + size):
@@ -47,90 +39,49 @@ def link(sizes: Array, splits: Array, thresholds: Array, answers: Array) -> tupl
                 nodes[node, 3] = answers[node - inner]
             else:
                 limits[node, 0], nodes[node, 1] = thresholds[inner], child
-                nodes[node, 2] = splits[node] * _STRIDE
+                nodes[node, 2] = splits[node]
                 inner, child = inner + 1, child + 2
-        for node in range(root + size - 1, root - 1, -1):
-            if splits[node] != LEAF:
-                below[node] += below[nodes[node, 1]] + below[nodes[node, 1] + 1]
-        for node in range(root, root + size):
-            if below[node] > max(1, _BUSY_SHARE * size):
-                busy[count], count = node, count + 1
-        busy_starts[tree + 1], root = count, root + size
-    return nodes, roots, busy[:count].copy(), busy_starts
+        root += size
+    return nodes, roots
 
 
 @njit(cache=True, nogil=True)
 def lay_out(features: Array) -> Array:
-    """Blocks of rows, each feature by feature."""
-    rows, width = features.shape
-    blocks = np.zeros((-(-rows // BLOCK), 2 * width * _STRIDE), np.float32)
-    for first in range(0, rows, WIDTH):
-        block, some = blocks[first // BLOCK], features[first : first + WIDTH]
-        for column in range(width):
-            at = uint64(2 * column * _STRIDE + first % BLOCK)
-            for lane in range(len(some)):
-                value = block[at + uint64(lane)] = some[lane, column]
-                block[at + uint64(_STRIDE + lane)] = value if value == value else np.inf
-    return blocks
+    """The rows with two columns for each feature."""
+    readings = np.empty((len(features), 2 * features.shape[1]), np.float32)
+    for row in range(len(features)):
+        for column, value in enumerate(features[row]):
+            readings[row, 2 * column] = value
+            readings[row, 2 * column + 1] = np.inf if np.isnan(value) else value
+    return readings
 
 
 @njit(cache=True, nogil=True)
-def find_answers(
-    nodes: Array, roots: Array, busy: Array, busy_starts: Array, blocks: Array, rows: int
-) -> Array:
+def find_answers(nodes: Array, roots: Array, readings: Array) -> Array:
     """The answer of the leaf at which each row ends in each tree: trees by rows."""
-    thresholds = nodes.view(np.float32)
-    found = np.empty((len(roots), rows + WIDTH), np.uint32)
-    reached, lanes = np.empty((BLOCK // WIDTH, WIDTH), np.uint32), np.empty(WIDTH, np.uint64)
-    for start in range(0, rows, BLOCK):
-        block, groups = blocks[start // BLOCK], -(-min(BLOCK, rows - start) // WIDTH)
-        for tree in range(len(roots)):
-            for group in range(0, groups, 4):  # four at once, or each step waits for the last
-                a = b = c = d = repeat(roots[tree])
-                for place in range(busy_starts[tree], busy_starts[tree + 1]):
-                    busy_node = busy[uint64(place)]
-                    here, left = repeat(busy_node), repeat(nodes[busy_node, 1])
-                    limit = repeat(thresholds[busy_node, 0])
-                    row = np.int64(nodes[busy_node, 2] // WIDTH) + group
-                    a = descend(a, here, left, load(block, row), limit)
-                    b = descend(b, here, left, load(block, row + 1), limit)
-                    c = descend(c, here, left, load(block, row + 2), limit)
-                    d = descend(d, here, left, load(block, row + 3), limit)
-                for offset, part in enumerate((a, b, c, d)):
-                    store(reached, group + offset, part)
-            for group in range(groups):
-                at = uint64(group * WIDTH)
-                for lane in range(WIDTH):
-                    lanes[lane] = reached[group, lane]
-                moved = uint64(1)
+    thresholds, found = nodes.view(np.float32), np.empty((len(roots), len(readings)), np.uint32)
+    for block in range(0, len(readings), _BLOCK):
+        for tree, root in enumerate(roots):
+            for first in range(block, min(block + _BLOCK, len(readings)), _IN_STEP):
+                at, some = found[tree, first : first + _IN_STEP], readings[first : first + _IN_STEP]
+                at[:], moved = root, uint64(1)
                 while moved:
                     moved = uint64(0)
-                    for lane in range(WIDTH):
-                        node = lanes[lane]
-                        reading = block[at + uint64(lane) + uint64(nodes[node, 2])]
-                        child = uint64(nodes[node, 1]) + uint64(reading > thresholds[node, 0])
+                    for row in range(len(at)):
+                        node = at[row]
+                        is_right = some[row, nodes[node, 2]] > thresholds[node, 0]
+                        at[row] = child = nodes[node, 1] + uint64(is_right)
                         moved |= child ^ node
-                        lanes[lane] = child
-                for lane in range(WIDTH):
-                    found[tree, uint64(start + lane) + at] = nodes[lanes[lane], 3]
-    return found[:, :rows].copy()
-
-
-def padded(*tables: Array) -> Array:
-    """The tables' rows, as float32 in a width that `add_values` takes."""
-    width = tables[0].shape[1]
-    wide = np.zeros((sum(map(len, tables)), -(-width // WIDTH) * WIDTH), np.float32)
-    np.concatenate(tables, out=wide[:, :width])
-    return wide
+                for row in range(len(at)):
+                    at[row] = nodes[at[row], 3]
+    return found
 
 
 @njit(cache=True, nogil=True)
 def add_values(values: Array, answers: Array, sums: Array) -> None:
-    """Add to each row of `sums` the rows of `values` that its answers name. Both are `padded`."""
-    parts = values.shape[1] // WIDTH
+    """Add to each row of `sums` the rows of `values` that its answers name."""
     for row in range(len(sums)):
-        for part in range(parts):
-            total = repeat(np.float32(0))
-            for tree in range(len(answers)):
-                total = plus(total, load(values, answers[tree, row] * parts + part))
-            store(sums, row * parts + part, plus(load(sums, row * parts + part), total))
+        for tree in range(len(answers)):
+            answer = answers[tree, row]
+            for column in range(values.shape[1]):
+                sums[row, column] += values[answer, column]

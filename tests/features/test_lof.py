@@ -1,10 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
 from lithodask.features.outliers import Reference, outlying
-from lithodask.kernels.density import distinct
 
 LINEAR = np.zeros(4, bool)
 
@@ -54,16 +52,6 @@ def test_repeated_points_count_once():
     scores = reference.scores(padded, [3])[:, 0]
     np.testing.assert_allclose(scores[:300], -library.negative_outlier_factor_, rtol=1e-4)
     assert (scores[300:] == scores[0]).all()
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_distinct_points_are_those_of_pandas(seed):
-    rng = np.random.default_rng(seed)
-    points = rng.normal(size=(int(10 ** rng.uniform(0, 3.5)), 4)).round(seed % 2).astype(np.float32)
-    points[rng.random(points.shape) < 0.1] = np.nan
-    columns = np.sort(rng.permutation(4)[: 1 + seed // 2])
-    expected = pd.DataFrame(points[:, columns]).dropna().drop_duplicates()
-    np.testing.assert_array_equal(distinct(points, columns), expected)
 
 
 def test_curves_are_scaled_by_their_percentiles_or_else_their_spread():

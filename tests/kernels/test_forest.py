@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+from sklearn.tree import ExtraTreeClassifier
 
 from lithodask.kernels.extra_trees import _grown, grow_forest, shared_forest_probabilities
 from lithodask.kernels.forest import Forest
-from lithodask.kernels.growing import Grower, by_feature
 from lithodask.kernels.sampling import class_quotas, draw_rows
 from lithodask.models.base import Prediction, combinations
 from lithodask.models.extra_trees import ExtraTrees
@@ -39,24 +38,12 @@ def test_traversal_gives_scikit_learns_probabilities(seed):
     np.testing.assert_allclose(forest.mean(queries), library.predict_proba(queries), atol=1e-5)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_the_bare_builder_grows_the_estimators_tree(seed):
-    rng = np.random.default_rng(seed)
-    features, labels = noisy_rows(rng, 300, width=9, missing=0.2 * (seed % 2))
-    parameters = {
-        "criterion": ("gini", "entropy", "squared_error")[seed % 3],
-        "max_features": (2, 0.01, 0.7, "sqrt", "log2")[seed % 5],
-        "max_depth": (None, 4)[rng.integers(2)],
-        "min_samples_split": int(rng.integers(2, 12)),
-        "min_samples_leaf": int(rng.integers(1, 5)),
-    }
-    rows, is_regression = rng.permutation(300)[:217], seed % 3 == 2
-    targets = (np.eye(4)[labels] + rng.random((300, 4)) if is_regression else labels)[rows]
-    library = (ExtraTreeRegressor if is_regression else ExtraTreeClassifier)(**parameters)
-    expected = library.set_params(random_state=seed).fit(features[rows], targets).tree_
-    tree = Grower(4, **parameters).grow(by_feature(features, rows), targets, seed)
-    for part in ("children_left", "feature", "threshold", "missing_go_to_left", "value"):
-        np.testing.assert_array_equal(getattr(tree, part), getattr(expected, part))
+@pytest.mark.parametrize("max_features", [2, 99, 0.01, 0.7, "sqrt"])
+def test_a_class_that_training_lacks_keeps_its_column(max_features):
+    features, labels = noisy_rows(np.random.default_rng(0), 300, missing=0)
+    labels, parameters = np.array([0, 2, 3, 5])[labels], FULL | {"max_features": max_features}
+    forest = grow_forest(features, np.arange(300), labels, 7, parameters, 0, range(3))
+    np.testing.assert_allclose(forest.mean(features), np.eye(7)[labels])
 
 
 @pytest.mark.parametrize("classes", [16, 17, 40])
@@ -103,7 +90,7 @@ def test_each_shared_candidate_is_the_full_forest_cut_at_its_limits(seed):
     (features, labels), (queries, _) = noisy_rows(rng, 300), noisy_rows(rng, 25)
     grid = {"n_estimators": [3, 13], "max_depth": [1, 4, None], "min_samples_split": [2, 30]}
     candidates = [FULL | limits for limits in combinations(grid)]
-    trees = list(_grown(features, labels, 4, FULL, seed, 0.05))
+    trees = [tree for tree, _ in _grown(features, labels, 4, FULL, seed, 0.05)]
     votes = dict(shared_forest_probabilities(features, labels, 4, candidates, seed, queries))
     for number, candidate in enumerate(candidates):
         limits = candidate["max_depth"] or 99, candidate["min_samples_split"]
