@@ -195,6 +195,11 @@ class Model(Sized, ABC):
         return [Level(cls.name, np.arange(len(groups)))]
 
     @classmethod
+    def seed_of(cls, options: FitOptions, level: str) -> int:
+        """The seed with which `predict_candidates` gives just what `fit` does for a level."""
+        return options.seed
+
+    @classmethod
     def join_levels(cls, groups: Sequence[str], levels: Sequence[Prediction | None]) -> Prediction:
         """One prediction from that of each level; a level with no training samples has none."""
         assert levels[0] is not None

@@ -82,6 +82,10 @@ class ExtraTrees(Model):
         return levels
 
     @classmethod
+    def seed_of(cls, options: FitOptions, level: str) -> int:
+        return options.seed_for("forest", level)
+
+    @classmethod
     def join_levels(cls, groups: Sequence[str], levels: Sequence[Prediction | None]) -> Prediction:
         """The answer follows the coarse one, and the probabilities multiply."""
         (coarse, *fine_levels), (group, *fine_predictions) = cls.levels(groups), levels
@@ -103,7 +107,7 @@ class ExtraTrees(Model):
         from lithodask.kernels.extra_trees import grow_forest
 
         def grow(level: Level) -> "Forest | None":
-            own, seed = level.select(wells), options.seed_for("forest", level.name)
+            own, seed = level.select(wells), cls.seed_of(options, level.name)
             arguments = level.classes, parameters[level.name], seed, options.rare_share
             return grow_forest(own.features, own.label, *arguments) if len(own) else None
 

@@ -85,8 +85,12 @@ class Svm(Model):
     def fit(
         cls, wells: Wells, settings: Any, parameters: Mapping[str, Parameters], options: FitOptions
     ) -> "Svm":
-        drawn = options.draw(wells, settings.max_samples, options.seed_for("svm fit"))
+        drawn = options.draw(wells, settings.max_samples, cls.seed_of(options, cls.name))
         return next(_fit_each(drawn, [parameters[cls.name]], options))
+
+    @classmethod
+    def seed_of(cls, options: FitOptions, level: str) -> int:
+        return options.seed_for("svm fit")
 
     @classmethod
     def predict_candidates(

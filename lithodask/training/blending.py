@@ -31,7 +31,8 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
         given = {name: features.mix[name] for name in models if name in features.mix}
         mixes = [{name: part / sum(given.values()) for name, part in given.items()}]
     else:
-        mixed = [name for name in models if KINDS[name].is_mixed and features.context]
+        mixable = [name for name, kind in KINDS.items() if kind.is_mixed and features.context]
+        mixed = [name for name in models if name in mixable]
         parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(mixed, 3)]
         parts.sort(key=lambda each: len(set(each)) == 1)
         parts += [(name,) for name in models if name not in mixed]

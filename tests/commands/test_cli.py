@@ -55,11 +55,11 @@ def test_a_run_ends_with_each_fields_figures_and_names_what_it_left_out(command,
     status, output, errors = command("run", "lithodask.yaml")
     assert status == 3
     assert "fields.B.model_from" in errors
-    for shown in ("[bold]A", "2,000", f"{field.accuracy:.3f}", "sigma=", str(tmp_path / "out")):
+    for shown in ("[bold]A", "2,000", f"{field.accuracy:.3f}", str(tmp_path / "out")):
         assert shown in output
     assert "Nothing is stale" in command("status", "lithodask.yaml")[1]
     next(tmp_path.glob("out/report/**/w-*.html")).unlink()
-    assert "Would report 1 pages" in command("run", "lithodask.yaml", "--dry-run")[1]
+    assert "Would report 1 page:" in command("run", "lithodask.yaml", "--dry-run")[1]
 
 
 def test_a_missing_extra_gives_its_install_command():

@@ -153,7 +153,8 @@ def test_a_penalty_table_steers_answers_away_from_a_costly_miss(tmp_path, client
     assert not any(each.left_out for each in run_config(config, client, CORE).problems)
     assert (predictions(tmp_path / "out")["lithology"] == "Siltstone").mean() > 0.5
     costs.drop(columns="SHALE").to_csv(tmp_path / "costs.csv", sep=separator)
-    assert "a row and a column for Shale" in run_config(config, client, CORE).problems[-1].reason
+    (refusal,) = [each for each in run_config(config, client, CORE).problems if each.left_out]
+    assert "a row and a column for Shale" in refusal.reason
 
 
 @pytest.mark.parametrize(

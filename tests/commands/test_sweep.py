@@ -17,7 +17,7 @@ from lithodask.experiments.sweep.batches import batches_of
 from lithodask.experiments.sweep.space import make_trial
 from lithodask.experiments.sweep.trials import member_predictions
 from lithodask.job import Job
-from lithodask.training.grid import combinations
+from lithodask.models.base import combinations
 from tests.support import quick_config, run_config, write_wells
 
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 import pytest
-from lithodask.stages.status import status
 
+from lithodask.commands.status import status
 from tests.ingest.samples import (
     CURVES,
     las,

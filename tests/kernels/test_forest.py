@@ -42,7 +42,7 @@ def test_traversal_gives_scikit_learns_probabilities(seed):
 def test_a_class_that_training_lacks_keeps_its_column(max_features):
     features, labels = noisy_rows(np.random.default_rng(0), 300, missing=0)
     labels, parameters = np.array([0, 2, 3, 5])[labels], FULL | {"max_features": max_features}
-    forest = grow_forest(features, np.arange(300), labels, 7, parameters, 0, range(3))
+    forest = grow_forest(features, labels, 7, parameters, 0)
     np.testing.assert_allclose(forest.mean(features), np.eye(7)[labels])
 
 

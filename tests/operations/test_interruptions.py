@@ -68,12 +68,12 @@ def test_a_signal_stops_the_run_cleanly_and_the_next_resumes(fresh, number, whol
 
 
 def test_finished_folds_generations_and_fields_are_not_computed_again(fresh, monkeypatch):
-    train_field = field_training.train_field
+    train_model = field_training.train_model
 
-    def fail_b_at_its_end(study, *arguments):
-        trained = train_field(study, *arguments)
-        if "B1" in study.table.wells:
-            study.tasks.result(trained.model)
+    def fail_b_at_its_end(cv, *arguments):
+        trained = train_model(cv, *arguments)
+        if "B1" in cv.tasks.result(cv.folds).data.names:
+            cv.tasks.result(trained.model)
             raise RuntimeError("as it was to be stored")
         return trained
 

@@ -64,7 +64,7 @@ def _own_predictions(
     candidates = [trial.settings.search.of(name).first for trial in trials]
     by_level: list[dict[int, Prediction]] = []
     for level in kind.levels(options.groups):
-        own, seed = level.select(wells), options.seed_for(name, level.name)
+        own, seed = level.select(wells), kind.seed_of(options, level.name)
         arguments = trials[0].settings.search.of(name), candidates, level.options(options), seed
         by_level.append(dict(kind.predict_candidates(own, queries, *arguments)) if len(own) else {})
     return [
