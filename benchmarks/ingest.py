@@ -18,9 +18,9 @@ from distributed import Client
 from lithodask.cluster.start import start_cluster
 from lithodask.config.cluster import Cluster
 from lithodask.config.load import check_config
+from lithodask.ingest import file_records, ingest
 from lithodask.job import Job
-from lithodask.logs.catalogue import built_in
-from lithodask.stages.ingest import file_records, ingest
+from lithodask.wells.catalogue import built_in
 
 LABEL = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 OWN_NAMES = {

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     )
     from lithodask.errors import LithodaskError
     from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
-    from lithodask.project.predict_frame import Model
+    from lithodask.project.predict_frame import TrainedModel
 
 __version__ = "0.2.0"
 __all__ = [
     "CoarseToFineClassifier",
     "GeneticSVMClassifier",
     "LithodaskError",
-    "Model",
+    "TrainedModel",
     "WellPlot",
     "export",
     "load_model",
@@ -38,7 +38,7 @@ _OUTSIDE_API = {
     "CoarseToFineClassifier": "estimators",
     "GeneticSVMClassifier": "estimators",
     "LithodaskError": "errors",
-    "Model": "project.predict_frame",
+    "TrainedModel": "project.predict_frame",
 }
 
 ensure_kernel_cache()

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from lithodask.commands.export import Exported
-    from lithodask.project.predict_frame import Model
+    from lithodask.project.predict_frame import TrainedModel
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 Names = str | Sequence[str] | None
@@ -153,9 +153,9 @@ def read_predictions(
     return frame
 
 
-def load_model(config: ConfigSource, field: str | None = None) -> Model:
+def load_model(config: ConfigSource, field: str | None = None) -> TrainedModel:
     """The model that `predict` uses for a field, which needs no naming if it is the only one."""
-    from lithodask.project.predict_frame import Model
+    from lithodask.project.predict_frame import TrainedModel
 
     settings = _config(config)
     fields = Fields(settings, _existing_store(settings))
@@ -165,7 +165,7 @@ def load_model(config: ConfigSource, field: str | None = None) -> Model:
     _check_known("field", [name], list(fields.by_name))
     warning = model_warnings(fields, store_of(settings)).get(name)
     notes = [warning.reason] if warning else []
-    return Model.load(fields.model_for(fields.by_name[name]), settings, name, notes)
+    return TrainedModel.load(fields.model_for(fields.by_name[name]), settings, name, notes)
 
 
 @dataclass(frozen=True)

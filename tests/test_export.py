@@ -15,8 +15,8 @@ import lithodask
 from lithodask.digests import digest
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.exports.beds import find_beds, without_thin_beds
-from lithodask.logs.extents import extents
 from lithodask.store.files import Folder
+from lithodask.wells.extents import extents
 from tests.report.project import FORMULA, MARKUP, own_copy, trained
 from tests.support import (
     quick_config,

@@ -12,11 +12,11 @@ from lithodask.errors import ConfigError, DamagedFileError, Failure, LithodaskEr
 from lithodask.exports import beds, las
 from lithodask.exports.codes import Codes, keep_codes
 from lithodask.exports.destination import Destination
+from lithodask.ingest.updates.recipes import well_subject
 from lithodask.job import Job, Problem, Result
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions
 from lithodask.project.summary import NO_BETTER, model_warnings
-from lithodask.stages.ingest.recipes import well_subject
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import safe_name
 from lithodask.store.layout import OWN_FOLDERS, Store

@@ -11,14 +11,15 @@ import yaml
 
 from lithodask.config.load import check_config
 from lithodask.errors import ConfigError, explain
-from lithodask.logs.catalogue import built_in
-from lithodask.logs.identity import Identity, WellFinder, name_wells
-from lithodask.logs.names import listed, name_key
-from lithodask.readers.formats import suffix_of
+from lithodask.ingest.findings import Finding, FoundWell, inspect_file
+from lithodask.ingest.readers.formats import suffix_of
+from lithodask.ingest.sources import KINDS, FileLister
 from lithodask.redaction import without_secrets
-from lithodask.stages.ingest.findings import Finding, FoundWell, inspect_file
-from lithodask.stages.ingest.sources import KINDS, Walk
 from lithodask.store.files import open_location
+from lithodask.wells.catalogue import built_in
+from lithodask.wells.identity import Identity, WellFinder, name_wells
+from lithodask.wells.names import name_key
+from lithodask.wording import listed
 
 _MOST_FILES = 200
 """Of each ending under each path, evenly spread; all, if the files name their fields."""
@@ -27,7 +28,7 @@ _ABOUT_THE_HOLE = ("BS", "DRHO")
 
 
 @dataclass
-class _Entry:
+class _ConfigEntry:
     path: str
     findings: list[Finding]
     settings: dict[str, str] = field(default_factory=dict)
@@ -54,7 +55,7 @@ class _Entry:
 
 
 @dataclass
-class _Well:
+class _WellSummary:
     """What all of its files give."""
 
     curves: set[str] = field(default_factory=set)
@@ -86,7 +87,7 @@ def starter_config(paths: list[str], config_folder: str) -> str:
 def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]], set[str]]:
     """What the files under a path hold, and the endings of them all."""
     fs, inner = open_location(path, {})
-    names = [info["name"] for info in Walk(fs).files(inner)]
+    names = [info["name"] for info in FileLister(fs).files(inner)]
     if not names:
         raise ConfigError(f"{without_secrets(path)} matches no file")
     found: dict[str, list[Finding]] = {}
@@ -113,7 +114,7 @@ def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]]
     return found, suffixes
 
 
-def _entries(path: str, unusable: dict[str, str]) -> list[_Entry]:
+def _entries(path: str, unusable: dict[str, str]) -> list[_ConfigEntry]:
     path = check_config({"store": "out", "inputs": {"path": path}}, os.getcwd()).inputs[0].path
     found, suffixes = _look(path, unusable)
     together: dict[str, list[Finding]] = {}
@@ -122,7 +123,7 @@ def _entries(path: str, unusable: dict[str, str]) -> list[_Entry]:
         if findings[0].sheet and len(findings) > 1:
             apart += [_sheet_entry(name, finding, findings) for finding in findings]
         elif all(finding.kind != "inputs" for finding in findings):
-            apart.append(_Entry(name, findings))
+            apart.append(_ConfigEntry(name, findings))
         else:
             together[name] = [finding for finding in findings if finding.kind == "inputs"]
     if not together:
@@ -131,11 +132,11 @@ def _entries(path: str, unusable: dict[str, str]) -> list[_Entry]:
     fs, inner = open_location(path, {})
     if len(useful) == 1 and len(suffixes) > 1 and fs.isdir(inner):
         path = f"{path.rstrip('/')}/**/*{useful.pop()}"
-    return [_Entry(path, [one for findings in together.values() for one in findings]), *apart]
+    return [_ConfigEntry(path, [one for findings in together.values() for one in findings]), *apart]
 
 
-def _sheet_entry(path: str, finding: Finding, all_sheets: list[Finding]) -> _Entry:
-    entry = _Entry(path, [finding], {"sheet": finding.sheet})
+def _sheet_entry(path: str, finding: Finding, all_sheets: list[Finding]) -> _ConfigEntry:
+    entry = _ConfigEntry(path, [finding], {"sheet": finding.sheet})
     if sum(other.kind == finding.kind for other in all_sheets) > 1:
         if not finding.names_wells:
             entry.settings["well_from"] = "sheet"
@@ -146,7 +147,7 @@ def _sheet_entry(path: str, finding: Finding, all_sheets: list[Finding]) -> _Ent
     return entry
 
 
-def _entry_lines(entry: _Entry, folder: str) -> list[str]:
+def _entry_lines(entry: _ConfigEntry, folder: str) -> list[str]:
     settings, remarks = dict(entry.settings), list(entry.remarks)
     if entry.findings[0].kind == "inputs":
         others = {name for found in entry.findings for name in found.labels}
@@ -176,14 +177,14 @@ def _from_folder(path: str, folder: str) -> str:
     return path.replace(os.path.sep, "/")
 
 
-def _wells(entries: list[_Entry]) -> dict[tuple[str, str], _Well]:
+def _wells(entries: list[_ConfigEntry]) -> dict[tuple[str, str], _WellSummary]:
     """By field and name, as they would be stored."""
     found = {
         kind: [pair for e in entries if e.findings[0].kind == kind for pair in e.wells()]
         for kind in KINDS
     }
     keys = name_wells(identity for identity, _ in found["inputs"])
-    wells: dict[tuple[str, str], _Well] = defaultdict(_Well)
+    wells: dict[tuple[str, str], _WellSummary] = defaultdict(_WellSummary)
     for identity, run in found["inputs"]:
         wells[keys[identity]].curves.update(run.curves)
         wells[keys[identity]].classes.update(run.classes)
@@ -194,7 +195,7 @@ def _wells(entries: list[_Entry]) -> dict[tuple[str, str], _Well]:
     return {key: well for key, well in wells.items() if well.curves}
 
 
-def _pool_small_fields(entries: list[_Entry]) -> None:
+def _pool_small_fields(entries: list[_ConfigEntry]) -> None:
     """Headers may name a field for every well or two, and a model needs more wells than that."""
     wells = _wells(entries)
     labelled = Counter(name for (name, _), well in wells.items() if well.classes)
@@ -208,7 +209,7 @@ def _pool_small_fields(entries: list[_Entry]) -> None:
         entries[0].remarks.append("The fields that the files name are too small to train apart.")
 
 
-def _curve_lines(wells: list[_Well], logs: list[Finding]) -> list[str]:
+def _curve_lines(wells: list[_WellSummary], logs: list[Finding]) -> list[str]:
     names = [curve.name for curve in built_in().curves.values()]
     having = Counter(name for well in wells for name in well.curves)
     # A model cannot learn a curve that no labelled well has.
@@ -232,7 +233,7 @@ def _curve_lines(wells: list[_Well], logs: list[Finding]) -> list[str]:
     return lines
 
 
-def _field_lines(wells: dict[tuple[str, str], _Well]) -> list[str]:
+def _field_lines(wells: dict[tuple[str, str], _WellSummary]) -> list[str]:
     """A field with too few classes to train on borrows the model of the best labelled one."""
     classes: dict[str, set[str]] = defaultdict(set)
     for (name, _), well in sorted(wells.items()):

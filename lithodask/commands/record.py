@@ -9,29 +9,12 @@ from importlib import metadata
 from typing import Any
 
 from lithodask import __version__
-from lithodask.config.schema import Config
+from lithodask.config.schema import public_config
 from lithodask.errors import DamagedFileError, explain
 from lithodask.exports.codes import keep_codes
 from lithodask.job import Job, Problem
-from lithodask.redaction import without_secrets
 
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "pyarrow", "scikit-learn")
-
-_PRIVATE: Any = {"storage_options": True, "cluster": {"options", "prologue"}}
-
-
-def _without_url_secrets(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_url_secrets(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_without_url_secrets(inner) for inner in value]
-    return without_secrets(value) if isinstance(value, str) else value
-
-
-def public_config(config: Config, only_given: bool = False) -> dict[str, Any]:
-    """The settings, less any that could hold a credential."""
-    settings = config.model_dump(mode="json", exclude=_PRIVATE, exclude_unset=only_given)
-    return _without_url_secrets(settings)
 
 
 def _keep_export_codes(job: Job) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from lithodask.commands.record import recording
 from lithodask.errors import LithodaskError
+from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields, penalty_bytes
 from lithodask.project.predict import predict
 from lithodask.project.summary import FieldSummary, summarise
 from lithodask.project.train import train
 from lithodask.report.update import report
-from lithodask.stages.ingest import ingest
 from lithodask.store.files import SCRATCH
 
 STAGES = {"ingest": ingest, "train": train, "predict": predict, "report": report}

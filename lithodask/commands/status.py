@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lithodask.commands.run import STAGES
 from lithodask.errors import ConfigError
+from lithodask.ingest import FileRecord, file_records, pending
 from lithodask.job import Job, Problem
 from lithodask.project.advice import refusal
 from lithodask.project.fields import Fields
@@ -13,7 +14,6 @@ from lithodask.project.summary import FieldSummary, summarise
 from lithodask.project.train import training_problems
 from lithodask.report.update import stale_pages
 from lithodask.settings import suggest
-from lithodask.stages.ingest import FileRecord, file_records, pending
 from lithodask.wording import counted
 
 

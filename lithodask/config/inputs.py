@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lithodask.settings import Location, Many, Section, suggest
+from lithodask.wells.catalogue import CurveEntry
 
 _WELL_ROLES = ["well", "field", "uwi", "api"]
 ROLES = {
@@ -87,28 +88,6 @@ class Source(FileSettings):
 
 class Input(Source):
     label: str | None = Field(None, description="The curve or column with the lithology.")
-
-
-class CurveEntry(Section):
-    unit: str | None = Field(None, description="The unit that a new curve is stored in.")
-    units: dict[str, Annotated[float, Field(gt=0)]] = Field(
-        {}, description="More units, each with its factor to the stored unit."
-    )
-    possible: tuple[float, float] | None = Field(
-        None, description="Readings outside this range become null."
-    )
-    typical: tuple[float, float] | None = Field(
-        None, description="The range of a well's median; it settles a missing unit."
-    )
-    formation_log: bool | None = Field(
-        None, description="Whether it measures the rock, and so counts in finding padding."
-    )
-
-    @model_validator(mode="after")
-    def _ranges_rise(self) -> Self:
-        if any(ends and ends[0] >= ends[1] for ends in (self.possible, self.typical)):
-            raise ValueError("a range is written [low, high]")
-        return self
 
 
 class Reading(Section):

@@ -10,6 +10,7 @@ from lithodask.config.inputs import Reading
 from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.options import Options
 from lithodask.config.report import Report
+from lithodask.redaction import without_secrets
 from lithodask.settings import REPLACED_WHOLE, Location, Many, Section
 
 
@@ -64,3 +65,20 @@ class Config(Learning, Reading, Section):
         """The curve columns of `wells/`: one schema serves every field."""
         own = [curve for field in self.fields for curve in self.curves_for(field)]
         return list(dict.fromkeys([*self.curves, *own]))
+
+
+_PRIVATE: Any = {"storage_options": True, "cluster": {"options", "prologue"}}
+
+
+def _without_url_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_url_secrets(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_url_secrets(inner) for inner in value]
+    return without_secrets(value) if isinstance(value, str) else value
+
+
+def public_config(config: Config, only_given: bool = False) -> dict[str, Any]:
+    """The settings, less any that could hold a credential."""
+    settings = config.model_dump(mode="json", exclude=_PRIVATE, exclude_unset=only_given)
+    return _without_url_secrets(settings)

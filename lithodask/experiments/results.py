@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 
 from lithodask.cluster.tasks import Tasks
 from lithodask.errors import ConfigError, LithodaskError
+from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
 from lithodask.project.advice import advice, refusal
 from lithodask.project.fields import Field, Fields
 from lithodask.report.update import report
 from lithodask.settings import suggest
-from lithodask.stages.ingest import ingest
 
 
 @dataclass(frozen=True)

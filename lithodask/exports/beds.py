@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lithodask.logs.extents import TOUCHING, extents
+from lithodask.wells.extents import TOUCHING, extents
 
 SAMPLE_COLUMNS = ["depth", "base", "lithology", "confidence", "in_training"]
 BED_HEADER = [

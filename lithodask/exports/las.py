@@ -34,7 +34,7 @@ Item = tuple[str, str, object, str]
 
 
 @dataclass(frozen=True)
-class _Curve:
+class _LasCurve:
     mnemonic: str
     unit: str
     description: str
@@ -70,7 +70,7 @@ def _codes_of(names: pa.ChunkedArray, codes: Mapping[str, int], legend: dict[int
     return pa.array(numbers, pa.int64()).take(coded.indices)
 
 
-def _data_lines(curves: list[_Curve]) -> bytes:
+def _data_lines(curves: list[_LasCurve]) -> bytes:
     columns = []
     for curve in curves:
         text = pc.fill_null(curve.values.cast(pa.string()), NULL)
@@ -102,21 +102,21 @@ def las_bytes(
         return pa.array(np.round(values, 8), from_pandas=True)
 
     depth = as_source(logs["depth"])
-    curves = [_Curve("DEPT", unit, "Depth", depth)]
+    curves = [_LasCurve("DEPT", unit, "Depth", depth)]
     if logs["base"].null_count < len(logs):
-        curves.append(_Curve("BASE", unit, "Base of the interval", as_source(logs["base"])))
+        curves.append(_LasCurve("BASE", unit, "Base of the interval", as_source(logs["base"])))
     legend: dict[int, str] = {}
     results = [
-        _Curve(mnemonic, "", description, _codes_of(answers[column], codes, legend))
+        _LasCurve(mnemonic, "", description, _codes_of(answers[column], codes, legend))
         for column, (mnemonic, description) in _CLASS_CURVES.items()
         if column == "lithology" or answers[column].null_count < len(answers)
     ]
     for column, (mnemonic, description) in _OTHER_CURVES.items():
         values = answers[column].combine_chunks().cast(pa.float32())
-        results.append(_Curve(mnemonic, "", description, values))
+        results.append(_LasCurve(mnemonic, "", description, values))
     for name in well.readings:
         mnemonic = _mnemonic(name, [curve.mnemonic for curve in curves + results])
-        curves.append(_Curve(mnemonic, units[name], "Log", logs[name].combine_chunks()))
+        curves.append(_LasCurve(mnemonic, units[name], "Log", logs[name].combine_chunks()))
     curves += results
 
     numbers = {"uwi": "", **well.identifiers}

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from lithodask.config.learning import Learning
 from lithodask.config.schema import Config
 from lithodask.job import Problem
-from lithodask.logs.names import listed
 from lithodask.project.fields import Field, Fields
 from lithodask.project.vocabulary import mixed_vocabularies
 from lithodask.settings import suggest
 from lithodask.wells.classes import label_key, spelling
+from lithodask.wording import listed
 
 
 def _spellings(field: Field) -> Iterator[str]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from lithodask.digests import digest
 from lithodask.errors import Failure, LithodaskError
 from lithodask.job import Job, Problem
-from lithodask.logs.names import listed
 from lithodask.project.fields import Field, Fields, well_digest
 from lithodask.project.summary import model_warnings
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord
+from lithodask.wording import listed
 
 _NAMED_WELLS = 10
 

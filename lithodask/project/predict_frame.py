@@ -12,20 +12,20 @@ import pyarrow as pa
 from lithodask.config.inputs import Input
 from lithodask.config.schema import Config
 from lithodask.errors import InputError, explain
-from lithodask.logs.names import listed
-from lithodask.logs.rules import Needs, Rules
-from lithodask.logs.runs import COORDINATES
-from lithodask.logs.well import compose
+from lithodask.ingest.compose import compose
+from lithodask.ingest.readers.files import read_file
+from lithodask.ingest.readers.frames import FrameWell, well_from_frame
+from lithodask.ingest.runs.rules import Needs, Rules
+from lithodask.ingest.runs.run import COORDINATES
 from lithodask.models.field_model import FieldModel
 from lithodask.project.predict_well import answer_columns
-from lithodask.readers.files import read_file
-from lithodask.readers.frames import FrameWell, well_from_frame
 from lithodask.redaction import without_secrets
 from lithodask.store.files import open_location
 from lithodask.store.frames import as_frame
 from lithodask.store.model_files import load_model
 from lithodask.store.models import StoredModel
 from lithodask.wells.logs import logs_of, padding_of
+from lithodask.wording import listed
 
 
 def _well_table(well: FrameWell, frame: pd.DataFrame) -> pa.Table:
@@ -58,7 +58,7 @@ def _read_well(
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedModel:
     """A field's trained model."""
 
     model_id: str

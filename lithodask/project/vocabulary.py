@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from lithodask.logs.names import listed
 from lithodask.store.wells import WellRecord
 from lithodask.wells.classes import Classes, is_short_code, label_key
+from lithodask.wording import listed
 
 
 def _is_number(label: str) -> bool:

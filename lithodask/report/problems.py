@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lithodask.ingest import file_records
 from lithodask.job import Job, Problem
 from lithodask.redaction import without_secrets
-from lithodask.stages.ingest import file_records
 
 _FINDING_STAGES = {"ingest", "train", "predict"}
 

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lithodask.logs.extents import TOUCHING, extents
 from lithodask.report.colors import color_of
 from lithodask.report.contents import WellPage
 from lithodask.report.render import render
 from lithodask.report.site import well_file, write_page
 from lithodask.report.tracks import lay_out_tracks
 from lithodask.store.layout import Store
+from lithodask.wells.extents import TOUCHING, extents
 
 _FOOT = 0.3048
 _DEPTH_TICKS = 10_000  # to a metre or foot

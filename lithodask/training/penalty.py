@@ -6,15 +6,15 @@ import numpy as np
 
 from lithodask.arrays import Array
 from lithodask.errors import InputError, LithodaskError
-from lithodask.logs.names import listed
 from lithodask.wells.classes import UNLABELLED, Classes
+from lithodask.wording import listed
 
 
 def cost_matrix(table: bytes | None, classes: Classes) -> Array | None:
     """True classes by answers. A column names the true class, and the header the answer."""
     if table is None:
         return None
-    from lithodask.readers.matrix import read_matrix
+    from lithodask.ingest.readers.matrix import read_matrix
 
     @functools.cache
     def number(label: str) -> int:

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from lithodask.arrays import Array, Sized
 from lithodask.cluster.tasks import Future, Tasks
-from lithodask.config.inputs import CurveEntry
 from lithodask.config.learning import Learning
 from lithodask.digests import derive_seed
 from lithodask.errors import LithodaskError
@@ -18,12 +17,12 @@ from lithodask.features.copies import Profile, copy_groups
 from lithodask.features.outliers import Reference
 from lithodask.kernels.along_depth import cells
 from lithodask.kernels.sampling import class_quotas, rare_share_for
-from lithodask.logs.catalogue import built_in
-from lithodask.logs.identity import number_key
 from lithodask.store.dataset import WellKey
 from lithodask.store.wells import WellRecord
+from lithodask.wells.catalogue import CurveEntry, built_in
 from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic, is_of_borehole
+from lithodask.wells.identity import number_key
 from lithodask.wells.logs import WellLogs, class_numbers, logs_of
 
 FEWEST_WELLS = 3

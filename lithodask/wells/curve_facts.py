@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from lithodask.config.inputs import CurveEntry
-from lithodask.logs.catalogue import built_in
-from lithodask.logs.names import name_key, unit_key
+from lithodask.wells.catalogue import CurveEntry, built_in
+from lithodask.wells.names import name_key, unit_key
 
 
 def stored_unit(curve: str, additions: Mapping[str, CurveEntry]) -> str:

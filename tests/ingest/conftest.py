@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from lithodask.config.load import check_config
+from lithodask.ingest import ingest, pending
 from lithodask.job import Job
-from lithodask.stages.ingest import ingest, pending
 
 
 class Project:

@@ -8,8 +8,8 @@ import pytest
 
 from lithodask.config.inputs import Input
 from lithodask.errors import InputError
-from lithodask.logs.rules import Needs, Rules
-from lithodask.readers.files import read_runs
+from lithodask.ingest.readers.files import read_runs
+from lithodask.ingest.runs.rules import Needs, Rules
 
 CURVES = ("GR", "RHOB", "NPHI", "DT", "RDEEP", "RMED", "CALI")
 NAN = float("nan")

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from lithodask.config.inputs import CurveEntry
-from lithodask.logs.catalogue import built_in
-from lithodask.logs.padding import find_padding
+from lithodask.ingest.compose import find_padding
+from lithodask.wells.catalogue import CurveEntry, built_in
 from tests.ingest.samples import NAN, assert_columns, las, only_run, read, refusal
 
 

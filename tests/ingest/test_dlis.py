@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lithodask.logs.identity import Identity
+from lithodask.wells.identity import Identity
 from tests.ingest.samples import NAN, assert_columns, only_run, refusal
 
 dliswriter = pytest.importorskip("dliswriter")

@@ -10,8 +10,8 @@ import pytest
 
 from lithodask.cluster.start import start_cluster
 from lithodask.config.cluster import Cluster
-from lithodask.stages.ingest import files
-from lithodask.stages.ingest.settings import rules_of
+from lithodask.ingest.updates import files
+from lithodask.ingest.updates.settings import rules_of
 
 
 def interleaved(rows, wells, start=0):

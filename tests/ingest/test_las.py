@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lithodask.errors import InputError
-from lithodask.logs.identity import Identity
-from lithodask.readers import files
-from lithodask.readers.blocks import Block, _split_aligned, split_on_spaces
+from lithodask.ingest.readers import files
+from lithodask.ingest.readers.blocks import Block, _split_aligned, split_on_spaces
+from lithodask.wells.identity import Identity
 from tests.ingest.samples import CLEAN, NAN, ROWS, assert_columns, las, only_run, read, refusal
 
 WRAP = "VERS. 2.0 :\nWRAP. YES :"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lithodask.ingest import ingest, pending
+from lithodask.ingest.updates import read, settings
 from lithodask.job import Job
-from lithodask.stages.ingest import ingest, pending, read, settings
 from tests.ingest.test_large import small_blocks  # noqa: F401
 from tests.ingest.test_stale import DriverOnly, only_problem, work
 
@@ -182,7 +183,7 @@ def test_a_loss_by_the_users_settings_is_taken(project, again, own, is_edited):
 
 
 def test_a_loss_by_a_newer_reader_is_taken(project, monkeypatch):
-    def half(*args, whole=read.read_file):
+    def half(*args, whole=read.read_runs):
         contents = whole(*args)
         del contents.runs[3:]
         return contents
@@ -190,7 +191,7 @@ def test_a_loss_by_a_newer_reader_is_taken(project, monkeypatch):
     project.write("logs/a.csv", SIX)
     project.ingest()
     monkeypatch.setattr(settings, "_reader_version", lambda: "newer")
-    monkeypatch.setattr(read, "read_file", half)
+    monkeypatch.setattr(read, "read_runs", half)
     ingest(job := DriverOnly(project.job().config))
     assert (work(job), job.problems) == ((1, 0, 3), [])
 

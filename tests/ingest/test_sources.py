@@ -3,9 +3,9 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 
 from lithodask.config.load import check_config
+from lithodask.ingest import file_records, ingest
+from lithodask.ingest.sources import find_files
 from lithodask.redaction import without_secrets
-from lithodask.stages.ingest import file_records, ingest
-from lithodask.stages.ingest.sources import find_files
 from tests.ingest.samples import las
 from tests.ingest.test_stale import DriverOnly
 

@@ -13,8 +13,8 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 
 from lithodask.errors import Failure
+from lithodask.ingest import file_records, ingest, pending
 from lithodask.job import Job
-from lithodask.stages.ingest import file_records, ingest, pending
 from lithodask.store.files import Folder
 from tests.ingest.samples import ROWS, las
 
@@ -48,7 +48,7 @@ def test_nothing_to_do_writes_nothing_and_loads_no_heavy_library(two):
     script = f"""
 import sys
 from lithodask.config.load import check_config
-from lithodask.stages.ingest import ingest, pending
+from lithodask.ingest import ingest, pending
 from lithodask.job import Job
 job = Job(check_config({two.settings!r}, {str(two.folder)!r}))
 ingest(job)

@@ -8,9 +8,9 @@ import pytest
 import xlwt
 
 from lithodask.errors import InputError
-from lithodask.logs.cells import numbers, to_number
-from lithodask.readers import workbook as workbooks
-from lithodask.readers.frames import well_from_frame
+from lithodask.ingest.readers import workbook as workbooks
+from lithodask.ingest.readers.frames import well_from_frame
+from lithodask.ingest.runs.cells import numbers, to_number
 from tests.ingest.samples import CLEAN, NAN, assert_columns, only_run, read, refusal, workbook
 
 CSV = "DEPTH,GR,RHOB\n1200.0,40.5,2.25\n1200.5,55.5,2.35\n1201.0,90.5,2.45\n"

@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from lithodask.logs.identity import Identity, name_wells
-from lithodask.logs.splice import splice
-from lithodask.logs.table import Notes
-from lithodask.stages.ingest import file_records
+from lithodask.ingest import file_records
+from lithodask.ingest.runs.table import Notes
+from lithodask.ingest.splice import splice
 from lithodask.store.wells import well_schema
+from lithodask.wells.identity import Identity, name_wells
 from tests.ingest.samples import CURVES, NAN, assert_columns, las
 
 

@@ -9,7 +9,7 @@ import pytest
 from lithodask import settings as base
 from lithodask.config.load import check_config
 from lithodask.errors import ConfigError
-from lithodask.stages.ingest.sources import Walk
+from lithodask.ingest.sources import FileLister
 from lithodask.store import files
 from tests.ingest.test_sources import folder, found  # noqa: F401
 
@@ -41,7 +41,7 @@ def test_a_glob_at_the_root_of_a_drive_or_share(monkeypatch, root):
     )
     monkeypatch.setattr(files, "os", types.SimpleNamespace(path=ntpath))
     _, path = files.open_location(ntpath.normpath(f"{root}/*.las"), {})
-    assert Walk(drive).files(path) == listing[:1]
+    assert FileLister(drive).files(path) == listing[:1]
 
 
 def test_a_config_written_on_windows_works_elsewhere(folder):  # noqa: F811

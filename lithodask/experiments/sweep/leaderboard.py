@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from lithodask.commands.record import public_config
 from lithodask.config.learning import Learning
 from lithodask.config.load import assign
-from lithodask.config.schema import Config, merged
+from lithodask.config.schema import Config, merged, public_config
 from lithodask.experiments.contenders import members_of
 from lithodask.experiments.results import TextTable
 from lithodask.experiments.sweep.space import GENERAL, make_trial

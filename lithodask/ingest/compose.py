@@ -1,0 +1,142 @@
+"""A well's runs, labels and tops become its columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lithodask.errors import InputError
+from lithodask.ingest.runs.curves import without_impossible
+from lithodask.ingest.runs.depth import to_metres
+from lithodask.ingest.runs.layout import OF_TOPS
+from lithodask.ingest.runs.run import COORDINATES, LeftOut, Run
+from lithodask.ingest.runs.table import Notes
+from lithodask.ingest.runs.units import DEPTH, UnitChoice, settle_unit
+from lithodask.ingest.splice import fill_along, splice
+from lithodask.wells.catalogue import Catalogue
+from lithodask.wells.names import unit_key
+from lithodask.wells.tops import formations_of_samples
+
+_SHORTEST_PADDING = 5
+_SHORTEST_PADDING_FOR_ONE_LOG = 20
+"""One log in whole numbers can stand still for a while in uniform rock."""
+
+
+def in_settled_units(
+    samples: pa.Table,
+    choices: Mapping[str, UnitChoice],
+    settled: Mapping[str, str | None],
+    catalogue: Catalogue,
+    notes: Notes,
+) -> pa.Table:
+    """A run's samples, given the units that were in doubt; None drops a curve."""
+    columns = {name: samples[name] for name in samples.column_names}
+    for name, unit in settled.items():
+        if unit is None:
+            del columns[name]
+            continue
+        curve = catalogue.curve(name)
+        known = catalogue.depth_units if name == DEPTH else curve.units
+        factor = known[unit_key(unit)].factor / known[unit_key(choices[name].units[0])].factor
+        if name == DEPTH:
+            for end in {"depth", "base"} & columns.keys():
+                columns[end] = to_metres(samples[end].to_numpy(), factor)
+        else:
+            values = samples[name].to_numpy().astype(np.float64) * factor
+            columns[name] = without_impossible(curve, values, notes)
+        if factor != 1 or choices[name].certainty == "open":
+            notes.add(f"{choices[name].heading} states no unit, and is in {unit} as other logs are")
+    return pa.table(columns)
+
+
+def on_its_own(run: Run, catalogue: Catalogue, notes: Notes) -> Run | LeftOut:
+    """A run that has no other wells to settle its units, and no exit status to tell of a loss."""
+    settled = {n: settle_unit(n, c, []) for n, c in run.units.items() if c.certainty != "sure"}
+    open_units = [run.units[name].question for name, unit in settled.items() if unit is None]
+    if faults := [*run.set_aside.values(), *open_units, *notes.losses]:
+        return LeftOut(run.identity, InputError(faults[0]))
+    samples = in_settled_units(run.samples, run.units, settled, catalogue, notes)
+    return replace(run, samples=samples)
+
+
+def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
+    top = intervals["depth"].to_numpy()
+    base = intervals["base"].to_numpy() if "base" in intervals.column_names else top * np.nan
+    ends = {"depth": to_metres(top, metres_per_unit), "base": to_metres(base, metres_per_unit)}
+    texts = {
+        name: intervals[name] if name in intervals.column_names else pa.nulls(len(top), pa.string())
+        for name in ("label", *OF_TOPS)
+    }
+    return pa.table(ends | texts)
+
+
+def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Array:
+    """The label with top <= depth < base; null in gaps and where intervals disagree."""
+    intervals = intervals.filter(intervals["label"].is_valid())
+    top, base = intervals["depth"].to_numpy(), intervals["base"].to_numpy()
+    usable = base > top
+    notes.count("label rows with no base below their top, not used", (~usable).sum(), warn=True)
+    outside = usable & ((base <= depth[0]) | (top > depth[-1]))
+    span = f"{depth[0]:.6g} to {depth[-1]:.6g} m"
+    notes.count(f"label rows outside the logged interval of {span}", outside.sum(), warn=True)
+    labels = intervals["label"].combine_chunks()
+    classes = labels.dictionary_encode().indices.to_numpy()
+    chosen = np.full(len(depth), -1)
+    disputed = np.zeros(len(depth), bool)
+    starts, stops = np.searchsorted(depth, top), np.searchsorted(depth, base)
+    for row in np.flatnonzero(usable & (stops > starts)):
+        covered = slice(starts[row], stops[row])
+        earlier = chosen[covered]
+        disputed[covered] |= (earlier >= 0) & (classes[earlier] != classes[row])
+        earlier[earlier < 0] = row
+    if disputed.any():
+        first = f"{depth[disputed][0]:.6g} m"
+        what = f"samples left unlabelled where different labels overlap, first at {first}"
+        notes.count(what, disputed.sum(), warn=True)
+    return labels.take(pa.array(chosen, mask=(chosen < 0) | disputed))
+
+
+def find_padding(formation_logs: Sequence[np.ndarray], rows: int) -> np.ndarray:
+    """True where all the logs that have readings stand still together."""
+    changes = np.zeros(rows, bool)
+    changes[0] = True
+    present = np.zeros(rows, np.uint8)
+    for log in formation_logs:
+        missing = np.isnan(log)
+        changes[1:] |= (log[1:] != log[:-1]) & ~(missing[1:] & missing[:-1])
+        present += ~missing
+    lengths = np.diff(np.flatnonzero(changes), append=rows)
+    length = np.repeat(lengths, lengths)
+    return (present > 0) & (
+        length >= np.where(present > 1, _SHORTEST_PADDING, _SHORTEST_PADDING_FOR_ONE_LOG)
+    )
+
+
+def compose(
+    runs: Sequence[pa.Table],
+    labels: Sequence[pa.Table],
+    tops: Sequence[pa.Table],
+    formation_logs: Sequence[str],
+    notes: Notes,
+) -> pa.Table:
+    """Everything is in metres, and `runs` are in order of priority. A missing number is NaN."""
+    samples = splice(runs, notes)
+    columns = {name: samples[name] for name in samples.column_names}
+    depth = samples["depth"].to_numpy()
+    if labels:
+        from_tables = label_samples(depth, pa.concat_tables(labels), notes)
+        own = columns.get("label", from_tables)
+        differing = pc.sum(pc.not_equal(own, from_tables)).as_py()
+        notes.count("samples where a label table overrules the file's label", differing, warn=True)
+        columns["label"] = pc.coalesce(from_tables, own)
+    if tops:
+        for level, names in formations_of_samples(depth, pa.concat_tables(tops)).items():
+            columns[level] = pc.coalesce(names, columns.get(level, names))
+    for name in set(COORDINATES) & set(columns):
+        columns[name] = fill_along(depth, samples[name].to_numpy())
+    logs = [samples[name].to_numpy() for name in formation_logs if name in columns]
+    columns["padding"] = find_padding(logs, len(depth))
+    notes.count("samples flagged as padding", columns["padding"].sum())
+    return pa.table(columns)

@@ -1,0 +1,127 @@
+"""What is known of each file that was read. It is a cache: without it, files are read again."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lithodask.ingest.runs.units import UnitChoice
+from lithodask.store.files import Folder
+from lithodask.wells.identity import Identity
+
+LEDGER = "state/files.json"
+CHECKS = "state/checks.json"
+PIECES = "state/pieces"
+SHARDS = "state/shards"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One well's samples, labels or tops from one file."""
+
+    name: str
+    """A digest of the well's name and the values."""
+    field: str
+    well: str
+    uwi: str
+    api: str
+    rows: int
+    curves: list[str]
+    depth_unit: str
+    """Empty for intervals whose table states none."""
+    metres_per_unit: float
+    name_is_guess: bool = False
+    span: Sequence[float] = ()
+    """Its least and greatest depth."""
+    has_labels: bool = False
+    readings: str = ""
+    """A digest of the curves alone, which a corrected name or depth leaves as it is."""
+    depth_kind: str = ""
+    """MD, TVD or TVDSS; empty where that is not known."""
+    units: dict[str, UnitChoice] = dataclasses.field(default_factory=dict)
+    set_aside: dict[str, str] = dataclasses.field(default_factory=dict)
+    could_be: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    """These three are as in a `Run`."""
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.field, self.well, self.uwi, self.api)
+
+
+def piece_file(name: str) -> str:
+    return f"{PIECES}/{name}"
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    path: str
+    kind: str = "inputs"
+    """The config's list that names it: inputs, labels or tops."""
+    sheet: str | None = None
+    wells: list[str] = field(default_factory=list)
+    refused: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The wells that a table could not give, with the reasons."""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Those of the notes that deserve a look."""
+    losses: list[str] = field(default_factory=list)
+    """Lines of readings that were left out."""
+    headings: list[str] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    """The last good ones, which a refused or vanished file keeps."""
+    entry: str = ""
+    """The path in the config that led to it."""
+    rank: int = 0
+    stamp: str = ""
+    settings: str = ""
+    """Empty where it must be read again, as after a failure that was not the file's fault."""
+    size: int = 0
+    checksum: str = ""
+    """A digest of its bytes."""
+    last_line: str = ""
+    """Of a text file, with its line end if it has one."""
+    selection: str = ""
+    """A digest of the settings that choose what is taken from it."""
+
+    @property
+    def ends_in_mid_line(self) -> bool:
+        return bool(self.last_line) and self.last_line[-1] not in "\r\n"
+
+    @property
+    def subject(self) -> str:
+        return file_subject(self.path, self.sheet)
+
+
+def file_subject(path: str, sheet: str | None) -> str:
+    return f"{path} (sheet {sheet})" if sheet else path
+
+
+Ledger = dict[str, FileRecord]
+
+
+def _piece(saved: dict[str, Any]) -> Piece:
+    units = {name: UnitChoice(**choice) for name, choice in saved.get("units", {}).items()}
+    return dataclasses.replace(Piece(**saved), units=units)
+
+
+def _saved(piece: Piece) -> dict[str, Any]:
+    return vars(piece) | {"units": {name: vars(choice) for name, choice in piece.units.items()}}
+
+
+def load_ledger(folder: Folder) -> Ledger:
+    try:
+        return {
+            key: FileRecord(**record | {"pieces": list(map(_piece, record["pieces"]))})
+            for key, record in folder.read_index(LEDGER).items()
+        }
+    except (KeyError, TypeError):
+        return {}
+
+
+def save_ledger(folder: Folder, ledger: Ledger) -> None:
+    files = {
+        key: vars(record) | {"pieces": list(map(_saved, record.pieces))}
+        for key, record in ledger.items()
+    }
+    folder.write_index(LEDGER, files)

@@ -1,0 +1,84 @@
+"""On a worker: pieces are written and read back, named by their values."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lithodask.digests import digest, digest_bytes
+from lithodask.ingest.runs.run import METRES, Run
+from lithodask.ingest.splice import curves_of
+from lithodask.ingest.updates.ledger import Piece, piece_file
+from lithodask.store.files import Folder
+
+_CHECK_BYTES = 24
+
+
+def pack(table: pa.Table) -> memoryview:
+    """An Arrow stream: several times cheaper than Parquet, for files that only ingest reads."""
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return memoryview(sink.getvalue())
+
+
+def unpack(data: bytes | memoryview) -> pa.Table:
+    return pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+
+
+def _check(name: str, packed: memoryview) -> bytes:
+    return digest(name, digest_bytes(packed)).encode().ljust(_CHECK_BYTES)[:_CHECK_BYTES]
+
+
+def column_digest(column: pa.ChunkedArray) -> str:
+    """Of the values alone, however they lie in memory."""
+    if pa.types.is_string(column.type):
+        encoded = column.combine_chunks().dictionary_encode()
+        codes = encoded.indices.fill_null(-1).to_numpy()
+        return digest(encoded.dictionary.to_pylist(), digest_bytes(codes.data))
+    return digest_bytes(column.to_numpy().data)
+
+
+def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
+    samples, who = run.samples, run.identity
+    values = {name: column_digest(samples[name]) for name in samples.column_names}
+    name = digest(who.well, who.uwi, who.api, values)
+    packed = pack(samples)
+    # A piece that a power cut damages fails its check, and its file is read again.
+    folder.write(piece_file(name), _check(name, packed) + packed, durable=False)
+    unit = run.depth_unit or (METRES if is_log else None)
+    curves = curves_of(samples)
+    piece = Piece(
+        name,
+        **vars(who),
+        rows=len(samples),
+        curves=curves,
+        depth_unit=unit.name if unit else "",
+        metres_per_unit=unit.factor if unit else 1.0,
+        name_is_guess=run.name_is_guess,
+        readings=digest([values[curve] for curve in curves]) if curves else "",
+        depth_kind=run.depth_kind,
+        units=run.units,
+        set_aside=run.set_aside,
+        could_be=run.could_be,
+    )
+    return with_span(piece, samples)
+
+
+def with_span(piece: Piece, samples: pa.Table) -> Piece:
+    """The piece with the depths that its samples cover, and whether they have labels."""
+    ends = pc.min_max(samples["depth"]).as_py()
+    bases = pc.max(samples["base"]).as_py() if "base" in samples.column_names else ends["max"]
+    span = [ends["min"], max(ends["max"], bases)]
+    return replace(piece, span=span, has_labels="label" in samples.column_names)
+
+
+def read_piece(piece: Piece, folder: Folder) -> pa.Table | None:
+    """None if it is damaged or gone."""
+    try:
+        data = memoryview(folder.read(piece_file(piece.name)))
+    except FileNotFoundError:
+        return None
+    check, packed = data[:_CHECK_BYTES], data[_CHECK_BYTES:]
+    return unpack(packed) if check == _check(piece.name, packed) else None

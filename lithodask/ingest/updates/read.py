@@ -1,0 +1,69 @@
+"""On a worker: one file becomes pieces."""
+
+import functools
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import IO, ParamSpec, TypeVar
+
+import pyarrow as pa
+
+from lithodask.errors import InputError
+from lithodask.ingest.readers.files import read_runs
+from lithodask.ingest.readers.large import LargeTable, survey
+from lithodask.ingest.runs.rules import Rules
+from lithodask.ingest.runs.run import LeftOut, Run
+from lithodask.ingest.sources import SourceFile
+from lithodask.ingest.updates.outcomes import Fingerprint, Outcome, Refusal, fingerprint
+from lithodask.ingest.updates.pieces import write_piece
+from lithodask.store.files import Folder
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def keep(results: Iterable[Run | LeftOut], outcome: Outcome, rules: Rules, folder: Folder) -> None:
+    for result in results:
+        if isinstance(result, Run):
+            outcome.pieces.append(write_piece(result, rules.kind == "inputs", folder))
+        else:
+            outcome.left_out[result.identity.well] = str(result.error)
+
+
+def refusing(task: Callable[Arguments, Result]) -> Callable[Arguments, Result | Refusal]:
+    @functools.wraps(task)
+    def guarded(*args: Arguments.args, **named: Arguments.kwargs) -> Result | Refusal:
+        try:
+            return task(*args, **named)
+        except InputError as error:
+            return Refusal(str(error))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            return Refusal(f"it cannot be read: {error}")
+
+    return guarded
+
+
+def rules_for(file: SourceFile, rules: Rules) -> Rules:
+    return replace(rules, source=file.source, kind=file.kind)
+
+
+def read_source(
+    file: SourceFile, rules: Rules, folder: Folder
+) -> tuple[Fingerprint, Outcome | LargeTable | Refusal]:
+    """A table that is too large for one worker is only surveyed."""
+    with file.open(folder.options) as opened:
+        # A small file is fetched once, for both its checksum and its rows.
+        data = io.BytesIO(opened.read()) if (file.size or 0) <= rules.block_bytes else opened
+        return fingerprint(data, file.path), _read(data, file, rules_for(file, rules), folder)
+
+
+@refusing
+def _read(
+    opened: IO[bytes], file: SourceFile, rules: Rules, folder: Folder
+) -> Outcome | LargeTable:
+    if large := survey(opened, file.path, rules):
+        return large
+    contents = read_runs(opened, file.path, rules, file.one_of_several)
+    outcome = Outcome(notes=contents.notes, headings=contents.headings)
+    keep([*contents.runs, *contents.left_out], outcome, rules, folder)
+    return outcome

@@ -1,1 +1,0 @@
-"""Named columns become a well: curves, units, depth, identity, labels and splicing."""
