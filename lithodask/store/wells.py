@@ -47,6 +47,8 @@ class WellRecord:
     origin: dict[str, Any]
     """Ingest's account of what the well was made from."""
     formation_groups: list[str] = dataclasses.field(default_factory=list)
+    tops: list[list] = dataclasses.field(default_factory=list)
+    """As given, also beyond the logs: see `wells.tops.zone_intervals`."""
     depth_kind: str = "MD"
     """MD, or TVD or TVDSS for a well that has no measured depth."""
     inferred_units: dict[str, dict[str, str]] | None = None

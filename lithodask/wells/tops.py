@@ -96,3 +96,18 @@ def formations_of_samples(depth: np.ndarray, table: pa.Table) -> dict[str, pa.Ar
         "formation": _paint(depth, [(top.depth, ends[top], top.name) for top in tops]),
         "formation_group": _paint(depth, [(t.depth, ends[t], t.group or t.name) for t in of_group]),
     }
+
+
+def zone_intervals(table: pa.Table) -> list[list]:
+    """Top, base, formation and group of each stretch that the same tops name, from the top down.
+
+    The base is None where nothing ends it.
+    """
+    edges = np.unique([table["depth"].to_numpy(), table["base"].to_numpy()])
+    edges = edges[np.isfinite(edges)]
+    names = zip(
+        *(own.to_pylist() for own in formations_of_samples(edges, table).values()), strict=True
+    )
+    runs = itertools.groupby(zip(edges.tolist(), names, strict=True), lambda edge: edge[1])
+    starts = [*(next(run) for _, run in runs), (None, ())]
+    return [[top, base, *own] for (top, own), (base, _) in itertools.pairwise(starts) if any(own)]

@@ -15,6 +15,7 @@ from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord, well_schema
 from lithodask.wells.catalogue import CurveEntry, built_in
+from lithodask.wells.tops import zone_intervals
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,14 @@ def read_pieces(
     return tables
 
 
+def _intervals(recipe: Recipe, tables: dict[str, pa.Table], kind: str) -> list[pa.Table]:
+    return [in_metres(tables[piece.name], piece.metres_per_unit) for piece in recipe.pieces[kind]]
+
+
 def well_table(recipe: Recipe, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
     """The well as it is stored, from the tables of its pieces."""
     runs = [tables[run.name] for run in recipe.pieces["inputs"]]
-    labels, tops = (
-        [in_metres(tables[piece.name], piece.metres_per_unit) for piece in recipe.pieces[kind]]
-        for kind in ("labels", "tops")
-    )
+    labels, tops = (_intervals(recipe, tables, kind) for kind in ("labels", "tops"))
     samples = compose(runs, labels, tops, recipe.formation_logs, notes)
     return _in_schema(recipe.key, samples, recipe.curves)
 
@@ -55,6 +57,7 @@ def build_well(
     if isinstance(tables, LostPieces):
         return tables
     table = well_table(recipe, tables, notes)
+    tops = _intervals(recipe, tables, "tops")
     numbers = {
         role: getattr(run, role)
         for run in reversed(runs)
@@ -67,6 +70,7 @@ def build_well(
         depth_unit=runs[0].depth_unit,
         metres_per_unit=runs[0].metres_per_unit,
         identifiers=numbers,
+        tops=zone_intervals(pa.concat_tables(tops)) if tops else [],
         depth_kind=recipe.depth_kind,
         inferred_units={
             run: {name: unit for name, unit in units.items() if unit}
