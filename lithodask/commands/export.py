@@ -12,7 +12,7 @@ from lithodask.errors import ConfigError, DamagedFileError, Failure, LithodaskEr
 from lithodask.exports import beds, las
 from lithodask.exports.codes import Codes, keep_codes
 from lithodask.exports.destination import Destination
-from lithodask.ingest.updates.recipes import well_subject
+from lithodask.ingest.updates.grouping import well_subject
 from lithodask.job import Job, Problem, Result
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions

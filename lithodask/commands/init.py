@@ -11,7 +11,7 @@ import yaml
 
 from lithodask.config.load import check_config
 from lithodask.errors import ConfigError, explain
-from lithodask.ingest.findings import Finding, FoundWell, inspect_file
+from lithodask.ingest.findings import FoundWell, TableSummary, inspect_file
 from lithodask.ingest.readers.formats import suffix_of
 from lithodask.ingest.sources import KINDS, FileLister
 from lithodask.redaction import without_secrets
@@ -30,7 +30,7 @@ _ABOUT_THE_HOLE = ("BS", "DRHO")
 @dataclass
 class _ConfigEntry:
     path: str
-    findings: list[Finding]
+    findings: list[TableSummary]
     settings: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
@@ -84,13 +84,13 @@ def starter_config(paths: list[str], config_folder: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]], set[str]]:
+def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[TableSummary]], set[str]]:
     """What the files under a path hold, and the endings of them all."""
     fs, inner = open_location(path, {})
     names = [info["name"] for info in FileLister(fs).files(inner)]
     if not names:
         raise ConfigError(f"{without_secrets(path)} matches no file")
-    found: dict[str, list[Finding]] = {}
+    found: dict[str, list[TableSummary]] = {}
     suffixes = set(map(suffix_of, names))
 
     def inspect(name: str) -> None:
@@ -117,7 +117,7 @@ def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[Finding]]
 def _entries(path: str, unusable: dict[str, str]) -> list[_ConfigEntry]:
     path = check_config({"store": "out", "inputs": {"path": path}}, os.getcwd()).inputs[0].path
     found, suffixes = _look(path, unusable)
-    together: dict[str, list[Finding]] = {}
+    together: dict[str, list[TableSummary]] = {}
     apart = []
     for name, findings in found.items():
         if findings[0].sheet and len(findings) > 1:
@@ -135,7 +135,7 @@ def _entries(path: str, unusable: dict[str, str]) -> list[_ConfigEntry]:
     return [_ConfigEntry(path, [one for findings in together.values() for one in findings]), *apart]
 
 
-def _sheet_entry(path: str, finding: Finding, all_sheets: list[Finding]) -> _ConfigEntry:
+def _sheet_entry(path: str, finding: TableSummary, all_sheets: list[TableSummary]) -> _ConfigEntry:
     entry = _ConfigEntry(path, [finding], {"sheet": finding.sheet})
     if sum(other.kind == finding.kind for other in all_sheets) > 1:
         if not finding.names_wells:
@@ -159,8 +159,7 @@ def _entry_lines(entry: _ConfigEntry, folder: str) -> list[str]:
             remarks.append("No lithology was found: set `label`, `labels` or `model_from`.")
         if unused := dict.fromkeys(name for found in entry.findings for name in found.unused):
             remarks.append(f"Not used: {listed(list(unused), 12)}")
-    notes = dict.fromkeys(note for found in entry.findings for note in found.notes)
-    if guesses := [note for note in notes if "no unit stated" in note]:
+    if guesses := [*dict.fromkeys(note for found in entry.findings for note in found.guesses)]:
         remarks += ["Check these, and correct them with `units: {NAME: UNIT}`:", *guesses[:16]]
     path = entry.path if "://" in entry.path else _from_folder(entry.path, folder)
     return [
@@ -209,7 +208,7 @@ def _pool_small_fields(entries: list[_ConfigEntry]) -> None:
         entries[0].remarks.append("The fields that the files name are too small to train apart.")
 
 
-def _curve_lines(wells: list[_WellSummary], logs: list[Finding]) -> list[str]:
+def _curve_lines(wells: list[_WellSummary], logs: list[TableSummary]) -> list[str]:
     names = [curve.name for curve in built_in().curves.values()]
     having = Counter(name for well in wells for name in well.curves)
     # A model cannot learn a curve that no labelled well has.

@@ -1,8 +1,8 @@
 """Ingest: files become `wells/`.
 
-Workers read each changed file into pieces, one per well, which stay under `state/`. The driver
-groups the pieces into a recipe for each well, and workers build the wells whose recipe changed.
-A well stays as it is while one of its files gives clearly less than it did.
+`readers/` turn a file into named columns, and `runs/` turn those into a run for each well in it.
+`compose` joins a well's runs, labels, tops and survey. `updates/` does all that on the cluster,
+for the files and wells that changed, and holds a well back while a file gives clearly less of it.
 Planning imports no heavy library, so that a run with nothing to do is quick.
 """
 

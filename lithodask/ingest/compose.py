@@ -13,7 +13,7 @@ from lithodask.ingest.runs.depth import to_metres
 from lithodask.ingest.runs.layout import OF_TOPS
 from lithodask.ingest.runs.run import COORDINATES, LeftOut, Run
 from lithodask.ingest.runs.table import Notes
-from lithodask.ingest.runs.units import DEPTH, UnitChoice, settle_unit
+from lithodask.ingest.runs.units import DEPTH, UnitChoice, unit_by_vote
 from lithodask.ingest.splice import fill_along, splice
 from lithodask.wells.catalogue import Catalogue
 from lithodask.wells.names import unit_key
@@ -24,7 +24,7 @@ _SHORTEST_PADDING_FOR_ONE_LOG = 20
 """One log in whole numbers can stand still for a while in uniform rock."""
 
 
-def in_settled_units(
+def apply_units(
     samples: pa.Table,
     choices: Mapping[str, UnitChoice],
     settled: Mapping[str, str | None],
@@ -51,13 +51,13 @@ def in_settled_units(
     return pa.table(columns)
 
 
-def on_its_own(run: Run, catalogue: Catalogue, notes: Notes) -> Run | LeftOut:
+def with_own_units(run: Run, catalogue: Catalogue, notes: Notes) -> Run | LeftOut:
     """A run that has no other wells to settle its units, and no exit status to tell of a loss."""
-    settled = {n: settle_unit(n, c, []) for n, c in run.units.items() if c.certainty != "sure"}
+    settled = {n: unit_by_vote(n, c, []) for n, c in run.units.items() if c.certainty != "sure"}
     open_units = [run.units[name].question for name, unit in settled.items() if unit is None]
     if faults := [*run.set_aside.values(), *open_units, *notes.losses]:
         return LeftOut(run.identity, InputError(faults[0]))
-    samples = in_settled_units(run.samples, run.units, settled, catalogue, notes)
+    samples = apply_units(run.samples, run.units, settled, catalogue, notes)
     return replace(run, samples=samples)
 
 

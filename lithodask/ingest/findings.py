@@ -11,7 +11,7 @@ from lithodask.ingest.readers.files import partition_items, read_tables, well_na
 from lithodask.ingest.readers.large import read_block_tables, survey
 from lithodask.ingest.runs.cells import texts
 from lithodask.ingest.runs.extract import extract
-from lithodask.ingest.runs.layout import Layout, lay_out
+from lithodask.ingest.runs.layout import Layout, find_layout
 from lithodask.ingest.runs.rules import Kind, Needs, Rules
 from lithodask.ingest.runs.run import Run, make_runs, names_wells
 from lithodask.ingest.runs.table import NoLogsError, Notes, RawTable
@@ -35,7 +35,7 @@ class FoundWell:
 
 
 @dataclass
-class Finding:
+class TableSummary:
     """Of one file, or of one sheet of a workbook."""
 
     kind: Kind
@@ -46,7 +46,8 @@ class Finding:
     labels: list[str] = field(default_factory=list)
     """Columns that may be the lithology, the likeliest first."""
     unused: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
+    """The notes on units that it does not state."""
 
 
 def _rules(kind: Kind) -> Rules:
@@ -55,7 +56,7 @@ def _rules(kind: Kind) -> Rules:
     return Rules(Input(path="any"), Needs(()), {"": every}, kind=kind)
 
 
-def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
+def inspect_file(file: IO[bytes], path: str) -> list[TableSummary]:
     """Raises InputError if nothing in it is of use."""
     rules = _rules("inputs")
     tables: Iterable[RawTable | NoLogsError]
@@ -87,14 +88,14 @@ def inspect_file(file: IO[bytes], path: str) -> list[Finding]:
     return findings
 
 
-def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> Finding:
-    layout = lay_out(table, rules, Notes())
+def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> TableSummary:
+    layout = find_layout(table, rules, Notes())
     labels = _likely_labels(table, layout) if rules.kind == "inputs" else []
     used = {column.heading for column in layout.used} | {"", *labels}
     if labels:
         rules = replace(rules, source=Input(path="any", label=labels[0]))
     notes = Notes()
-    layout = lay_out(table, rules, notes)
+    layout = find_layout(table, rules, notes)
     results = list(make_runs(extract(table, layout, rules, notes), layout, rules, name, notes))
     runs = [result for result in results if isinstance(result, Run)]
     wells = [
@@ -104,7 +105,7 @@ def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> Finding:
     if not wells:
         errors = [result.error for result in results if not isinstance(result, Run)]
         raise errors[0] if errors else NoLogsError("it has no data rows")
-    return Finding(
+    return TableSummary(
         rules.kind,
         sheet,
         wells,
@@ -112,7 +113,7 @@ def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> Finding:
         "field" in layout.roles,
         labels,
         [heading for heading in table.headings if heading not in used and rules.kind == "inputs"],
-        notes.lines(),
+        notes.guesses,
     )
 
 

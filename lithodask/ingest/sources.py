@@ -58,7 +58,7 @@ class SourceFile:
 
 
 @dataclass
-class Found:
+class FoundFiles:
     files: dict[str, SourceFile] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     entries: set[str] = field(default_factory=set)
@@ -135,7 +135,7 @@ class FileLister:
 
 
 def _files_of(
-    kind: Kind, rank: int, source: Source, config: Config, found: Found
+    kind: Kind, rank: int, source: Source, config: Config, found: FoundFiles
 ) -> Iterator[tuple[SourceFile, bool]]:
     """Each file of one entry, and whether the entry names that very file."""
     entry = without_secrets(source.path)
@@ -174,9 +174,9 @@ def _files_of(
         found.problems.append(Problem(entry, reason, left_out=False))
 
 
-def find_files(config: Config) -> Found:
+def find_files(config: Config) -> FoundFiles:
     """An entry that names a file wins over folders and globs; otherwise the first one does."""
-    found = Found()
+    found = FoundFiles()
     matches = [
         match
         for kind in KINDS

@@ -1,6 +1,5 @@
 """What the overview says was left out, or deserves a look."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from lithodask.ingest import file_records
@@ -33,15 +32,12 @@ def _of_files(job: Job) -> Iterator[Problem]:
 
 
 def standing_problems(job: Job) -> list[Problem]:
-    """Each once, in its fullest wording, and with no URL's credentials."""
-    by_subject: dict[str, list[Problem]] = defaultdict(list)
-    for problem in (*_of_last_run(job), *_of_files(job)):
-        known = by_subject[problem.subject]
-        if not any(other.reason.startswith(problem.reason) for other in known):
-            known.append(problem)
+    """By subject, and with no URL's credentials."""
+    found = _of_last_run(job)
+    named = {problem.subject for problem in found}
+    found = [*found, *(problem for problem in _of_files(job) if problem.subject not in named)]
     return [
-        Problem(without_secrets(subject), problem.reason, problem.left_out)
-        for subject, problems in sorted(by_subject.items())
-        for problem in problems
-        if not subject.startswith("report/")
+        Problem(without_secrets(problem.subject), problem.reason, problem.left_out)
+        for problem in sorted(dict.fromkeys(found), key=lambda problem: problem.subject)
+        if not problem.subject.startswith("report/")
     ]

@@ -7,6 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from lithodask.wells.identity import WellHeader
+
 
 def well_schema(curves: Sequence[str]) -> pa.Schema:
     """Rows are sorted by depth, which is in metres, distinct and never null."""
@@ -49,10 +51,12 @@ class WellRecord:
     formation_groups: list[str] = dataclasses.field(default_factory=list)
     tops: list[list] = dataclasses.field(default_factory=list)
     """As given, also beyond the logs: see `wells.tops.zone_intervals`."""
+    header: WellHeader = dataclasses.field(default_factory=dict)
+    """From its LAS or DLIS files, as written: location, datum, company and so on."""
     depth_kind: str = "MD"
     """MD, or TVD or TVDSS for a well that has no measured depth."""
     inferred_units: dict[str, dict[str, str]] | None = None
-    """The units that other wells settled, or could have: by piece, then by curve or `depth`.
+    """The units that other wells settled, or could have: by run, then by curve or `depth`.
 
     None in a well of an earlier version, which has no `formation_group` column either.
     """

@@ -131,6 +131,7 @@ class Catalogue:
     words: Mapping[str, str]
     other_curves: str
     depth_clues: DepthClues
+    well_items: frozenset[str]
 
     def says(self, word: str, text: str) -> bool:
         """Whether a text has one of the catalogue's `words`."""
@@ -302,4 +303,5 @@ def built_in() -> Catalogue:
         words=data["words"],
         other_curves=data["other_curves"],
         depth_clues=DepthClues(**data["depth_clues"]),
+        well_items=frozenset(_keys(data["well_items"])),
     )

@@ -74,6 +74,9 @@ columns:
   formation_level: [level, lsuLevel, rank, strat level, stratigraphic level, hierarchy, unit type, nivel, nível]
   time: [time, ETIM, TIM, date, date time, timestamp, TWT, OWT, elapsed time]
 
+# The parameters that are of the well rather than of a logging run, and so are kept with its header.
+well_items: [WELL, FLD, UWI, API, APIN, COMP, LOC, FL, FL1, FL2, CTRY, NATI, STAT, PROV, CNTY, COUN, SECT, TOWN, RANG, LATI, LONG, LAT, LON, X, Y, XCOORD, YCOORD, GDAT, HZCS, UTM, PDAT, EPD, LMF, DMF, APD, EREF, EKB, EDF, EGL, KB, DF, GL, ELEV, ELZ, WD, TDD, TDL]
+
 # Any of these may follow the name of a depth, top or base, as in `Depth CSF-A` and `MDRT`,
 # or a unit of depth, as in `mRKB`.
 datums: [CSF-A, CSF, CSF-B, CCSF, WSF, WMSF, WRF, LSF, LRF, DSF, DRF, mbsf, RT, RKB, KB, DF, BRT, BDF, GL, BGL, BGS, BLS, BSF, BRF, BKB, BML, MD, MDRT, MDKB, MDRKB, MDBRT, AH, logger, driller, below seafloor, below seabed, below rig floor, below rotary table, below KB, below ground, below ground level, below ground surface, below land surface, below surface]

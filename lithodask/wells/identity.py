@@ -8,6 +8,8 @@ from lithodask.wells.names import name_key
 
 DEFAULT_FIELD = "default"
 _Key = tuple[str, str]
+WellHeader = dict[str, list[str]]
+"""The unit, value and description of each item that a file gives of its well, by mnemonic."""
 
 
 @dataclass(frozen=True, order=True)

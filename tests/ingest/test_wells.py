@@ -9,7 +9,7 @@ from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.splice import splice
 from lithodask.store.wells import well_schema
 from lithodask.wells.identity import Identity, name_wells
-from tests.ingest.samples import CURVES, NAN, assert_columns, las
+from tests.ingest.samples import CURVES, NAN, assert_columns, las, log, logs_las
 
 
 def gamma(depths, unit="M", well="WELL. A :"):
@@ -194,3 +194,18 @@ def test_files_that_name_their_well_or_differ_in_curves_are_spliced(project):
     project.write("logs/lower/A.las", gamma([3, 4]))
     assert not reasons(project.ingest(), left_out=True)
     assert project.wells().groupby("well").size().to_dict() == {"A": 4, "B": 2}
+
+
+def test_the_header_is_kept_with_the_well(project):
+    header = "COMP. Elm Oil : Company\nLOC. : Location\nDATE. 2020-08-09 20:01 : Date {HH:mm}"
+    logs = {"GR.GAPI": log("GR")}
+    project.write("logs/a.las", logs_las(logs, header=header, parameters="EKB.FT 82 : KB\nRM. 2 :"))
+    project.write("logs/b.las", logs_las(logs, start=1600, header="COMP. Oak :\nCTRY. NO :"))
+    (entry,) = project.ingest().store.wells.scan().entries.values()
+    assert entry.record.header == {
+        "WELL": ["", "A", "Well"],
+        "COMP": ["", "Elm Oil", "Company"],
+        "DATE": ["", "2020-08-09 20:01", "Date {HH:mm}"],
+        "EKB": ["FT", "82", "KB"],
+        "CTRY": ["", "NO", ""],
+    }

@@ -14,6 +14,8 @@ import pyarrow as pa
 from lithodask.errors import InputError, import_extra
 from lithodask.ingest.runs.cells import cell_text
 from lithodask.ingest.runs.table import NoLogsError, RawTable
+from lithodask.wells.catalogue import built_in
+from lithodask.wells.identity import WellHeader
 from lithodask.wells.names import name_key
 
 # The last three are what dlisio raises for a frame whose channels are lost.
@@ -44,23 +46,26 @@ def _damage_refused() -> Iterator[None]:
         raise InputError(f"it cannot be read as DLIS: {reason}") from error
 
 
-def _parameters(logical: Any) -> Iterator[tuple[str, str]]:
+def _parameters(logical: Any) -> Iterator[tuple[str, list[str]]]:
     """Those with one value. None is needed to read the logs, so a damaged one is passed over."""
     for parameter in logical.parameters:
         with contextlib.suppress(*_DAMAGE, TypeError, IndexError):
             if np.size(values := parameter.values) == 1:
-                yield name_key(cell_text(parameter.name)), cell_text(np.ravel(values).tolist()[0])
+                about = parameter.long_name if isinstance(parameter.long_name, str) else ""
+                item = parameter.attic["VALUES"].units, np.ravel(values).tolist()[0], about
+                yield cell_text(parameter.name).upper(), list(map(cell_text, item))
 
 
-def _items(logical: Any) -> dict[str, str]:
+def _items(logical: Any) -> WellHeader:
     items = dict(_parameters(logical))
     for origin in logical.origins[:1]:
-        stated = {"well": origin.well_name, "field": origin.field_name, "uwi": origin.well_id}
-        items |= {role: cell_text(value) for role, value in stated.items() if cell_text(value)}
+        stated = {"WELL": origin.well_name, "FLD": origin.field_name, "UWI": origin.well_id}
+        for name, value in (stated | {"COMP": origin.company}).items():
+            items |= {name: ["", cell_text(value), ""]} if cell_text(value) else {}
     return items
 
 
-def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
+def _table(frame: Any, items: WellHeader) -> RawTable | NoLogsError:
     part = f"frame {frame.name}"
     index = frame.index_type or "frame number"
     if "DEPTH" not in index.upper():
@@ -75,12 +80,15 @@ def _table(frame: Any, items: dict[str, str]) -> RawTable | NoLogsError:
 
     channels = [frame.channels[at] for at in scalar]
     about = [c.long_name if isinstance(c.long_name, str) else "" for c in channels]
+    of_well = [name for name in items if items[name][1] and name_key(name) in built_in().well_items]
     return RawTable(
         [cell_text(channel.name) for channel in channels],
         [cell_text(channel.units) for channel in channels],
         cells,
         part=part,
-        items=items,
+        items={name_key(name): value for name, (_, value, _) in items.items()},
+        item_units={name_key(name): items[name][0] for name in of_well},
+        header={name: items[name] for name in of_well},
         indexed=True,
         descriptions=[index if "VERTICAL" in index.upper() else "".join(about[:1]), *about[1:]],
     )

@@ -8,7 +8,7 @@ from typing import IO
 from urllib.parse import unquote
 
 from lithodask.errors import InputError
-from lithodask.ingest.compose import on_its_own
+from lithodask.ingest.compose import with_own_units
 from lithodask.ingest.readers.delimited import read_delimited
 from lithodask.ingest.readers.dlis import read_dlis
 from lithodask.ingest.readers.formats import format_of, start_and_size
@@ -16,7 +16,7 @@ from lithodask.ingest.readers.las import UNUSED_TEXT, read_las
 from lithodask.ingest.readers.parquet import read_parquet
 from lithodask.ingest.readers.workbook import read_workbook
 from lithodask.ingest.runs.extract import extract
-from lithodask.ingest.runs.layout import lay_out
+from lithodask.ingest.runs.layout import find_layout
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import LeftOut, Run, make_runs, names_wells
 from lithodask.ingest.runs.several_wells import check_one_well
@@ -90,7 +90,7 @@ def read_tables(
 def read_file(file: IO[bytes], path: str, rules: Rules) -> Contents:
     """A file on its own: a run with a curve that is set aside, or a unit in doubt, is left out."""
     contents = read_runs(file, path, rules)
-    results = [on_its_own(run, rules.catalogue, contents.notes) for run in contents.runs]
+    results = [with_own_units(run, rules.catalogue, contents.notes) for run in contents.runs]
     if len(kinds := sorted({run.depth_kind for run in contents.runs})) > 1:
         raise InputError(f"its depths are of several kinds, {listed(kinds)}")
     contents.runs = [run for run in results if isinstance(run, Run)]
@@ -135,7 +135,7 @@ def read_runs(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = F
 def _add_table(table: RawTable, name: str, rules: Rules, contents: Contents) -> bool:
     """Whether the table names its own wells."""
     notes = Notes()
-    layout = lay_out(table, rules, notes)
+    layout = find_layout(table, rules, notes)
     rows = extract(table, layout, rules, notes)
     if not len(rows.table):
         raise NoLogsError("it has no data rows")

@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from lithodask.config.inputs import Input
 from lithodask.errors import InputError
-from lithodask.ingest.compose import compose, on_its_own
+from lithodask.ingest.compose import compose, with_own_units
 from lithodask.ingest.readers.header import HEAD_ROWS
 from lithodask.ingest.readers.workbook import typed_cells
 from lithodask.ingest.runs.cells import cell_text, decimal_marks, depths
 from lithodask.ingest.runs.depth import downwards, missing_depths, to_metres
 from lithodask.ingest.runs.extract import extract
-from lithodask.ingest.runs.layout import lay_out
+from lithodask.ingest.runs.layout import find_layout
 from lithodask.ingest.runs.rules import Needs, Rules
 from lithodask.ingest.runs.run import COORDINATES, METRES, LeftOut, Run, make_runs
 from lithodask.ingest.runs.several_wells import check_well_column
@@ -68,7 +68,7 @@ def well_from_frame(
         additions=catalogue or {},
     )
     table, notes = _raw_table(frame), Notes()
-    layout = lay_out(table, rules, notes)
+    layout = find_layout(table, rules, notes)
     runs = list(make_runs(extract(table, layout, rules, notes), layout, rules, "", notes))
     if len(runs) != 1:
         names = listed([run.identity.well for run in runs]) or "none"
@@ -77,7 +77,7 @@ def well_from_frame(
     if isinstance(run, Run):
         if run.name_is_guess:
             check_well_column(table, layout, rules)
-        run = on_its_own(run, rules.catalogue, notes)
+        run = with_own_units(run, rules.catalogue, notes)
     if isinstance(run, LeftOut):
         raise run.error
     logs = [name for name in curves if rules.catalogue.curve(name).formation_log]

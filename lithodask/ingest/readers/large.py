@@ -11,7 +11,7 @@ from lithodask.ingest.readers.delimited import HEAD_BYTES, Dialect, after_lines,
 from lithodask.ingest.readers.files import looks_like_las, partition_items
 from lithodask.ingest.readers.formats import format_of, start_and_size
 from lithodask.ingest.readers.parquet import damage_refused, names_at, open_parquet, parquet_table
-from lithodask.ingest.runs.layout import Column, Layout, lay_out
+from lithodask.ingest.runs.layout import Column, Layout, find_layout
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import names_wells
 from lithodask.ingest.runs.table import Notes, RawTable
@@ -57,7 +57,7 @@ def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
         return None
     notes = Notes()
     table.items = partition_items(path, rules)
-    layout = lay_out(table, rules, notes)
+    layout = find_layout(table, rules, notes)
     if not names_wells(layout, rules):
         return None
     return LargeTable(table.headings, layout, notes, dialect, blocks, rows)

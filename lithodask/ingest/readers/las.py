@@ -11,6 +11,7 @@ from lithodask.ingest.readers.las_data import split_data
 from lithodask.ingest.runs.layout import IDENTITY
 from lithodask.ingest.runs.table import RawTable
 from lithodask.wells.catalogue import built_in
+from lithodask.wells.identity import WellHeader
 from lithodask.wells.names import name_key, tidy
 
 _LONGEST_LINE = 1000
@@ -47,6 +48,7 @@ class _LasHeader:
     well: dict[str, str] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    of_well: WellHeader = field(default_factory=dict)
 
 
 def _sections(text: bytes) -> Iterator[_LasSection]:
@@ -148,6 +150,10 @@ def read_las(text: bytes) -> list[RawTable]:
             for item in _items(section):
                 header.parameters.setdefault(name_key(item.name), item.value)
                 header.units.setdefault(name_key(item.name), item.unit)
+                if item.value and name_key(item.name) in built_in().well_items:
+                    header.of_well.setdefault(
+                        item.name.upper(), [item.unit, item.value, item.descr]
+                    )
         elif kind == "C":
             name = name_key(section.title.split()[0])
             definitions[name] = section
@@ -168,9 +174,15 @@ def read_las(text: bytes) -> list[RawTable]:
 def _read_well(section: _LasSection, header: _LasHeader) -> None:
     old_version = header.version.get("vers", "").startswith("1")
     for item in _items(section):
-        if value := _well_value(item, old_version):
-            header.well.setdefault(name_key(item.name), value)
-        header.units[name_key(item.name)] = item.unit
+        key, value = name_key(item.name), _well_value(item, old_version)
+        header.units[key] = item.unit
+        if value:
+            header.well.setdefault(key, value)
+        if value and key not in _BEFORE_THE_COLON:
+            is_as_written = value == item.value
+            unit = "" if value.startswith(item.unit) and not is_as_written else item.unit
+            about = item.descr if is_as_written else item.value if value in item.descr else ""
+            header.of_well.setdefault(item.name.upper(), [unit, value, about])
 
 
 def _check_title(data: _LasSection, names: list[str]) -> None:
@@ -205,5 +217,6 @@ def _table(
         decimal=",.",  # LAS has no thousands marks
         descriptions=[curve.descr for curve in curves],
         item_units=units,
+        header=header.of_well,
         stray_lines=lambda: split().stray_lines,
     )

@@ -89,7 +89,7 @@ def is_present(column: pa.ChunkedArray) -> np.ndarray:
     return ~column.is_null(nan_is_null=True).to_numpy()
 
 
-def settle(samples: pa.Table, notes: Notes) -> pa.Table:
+def sorted_by_depth(samples: pa.Table, notes: Notes) -> pa.Table:
     """Sort by depth. Of rows at one depth, each column takes the first value in the file."""
     depth = samples["depth"].to_numpy()
     steps = np.diff(depth)

@@ -11,6 +11,7 @@ from lithodask.ingest.runs.matching import candidates, could_be
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.table import NoLogsError, Notes, RawTable
 from lithodask.wells.catalogue import Unit
+from lithodask.wells.identity import WellHeader
 from lithodask.wells.names import alias_line, name_key, unit_key
 from lithodask.wording import listed
 
@@ -34,6 +35,7 @@ class Layout:
     """MD, TVD or TVDSS; empty where the table does not say."""
     items: dict[str, str]
     item_units: dict[str, str]
+    header: WellHeader
     part: str
     nulls: list[str]
     candidates: dict[str, list[Column]] = field(default_factory=dict)
@@ -73,7 +75,7 @@ def role_names(role: str, rules: Rules) -> tuple[str, ...]:
     return () if rules.kind == "inputs" and role in ("label", *FORMATIONS) else usual[role]
 
 
-def lay_out(table: RawTable, rules: Rules, notes: Notes) -> Layout:
+def find_layout(table: RawTable, rules: Rules, notes: Notes) -> Layout:
     """Finds the columns by name, unit and description; their cells only settle ties."""
     if len(table.headings) > MOST_COLUMNS:
         raise InputError(f"it has {len(table.headings):,} columns; the limit is {MOST_COLUMNS:,}")
@@ -86,6 +88,7 @@ def lay_out(table: RawTable, rules: Rules, notes: Notes) -> Layout:
         rules.source.depth_kind or _depth_kind(roles["depth"], rules),
         table.items,
         table.item_units,
+        table.header,
         table.part,
         [code for code in (table.items.get("null"), *rules.source.nulls) if code],
     )

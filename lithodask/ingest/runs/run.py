@@ -14,7 +14,7 @@ from lithodask.ingest.runs.depth import (
     infer_depth_unit,
     missing_depths,
     note_early_end,
-    settle,
+    sorted_by_depth,
     to_metres,
 )
 from lithodask.ingest.runs.extract import Rows, by_well
@@ -24,7 +24,7 @@ from lithodask.ingest.runs.suite import Suite, read_suite
 from lithodask.ingest.runs.table import NoLogsError, Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice
 from lithodask.wells.catalogue import Unit
-from lithodask.wells.identity import DEFAULT_FIELD, Identity
+from lithodask.wells.identity import DEFAULT_FIELD, Identity, WellHeader
 from lithodask.wells.names import name_key, unless_placeholder
 
 METRES = Unit("m", 1.0)
@@ -50,6 +50,7 @@ class Run:
     """The curves whose columns could not be trusted, with the reason and the mend."""
     could_be: dict[str, list[str]] = field(default_factory=dict)
     """For each curve that it lacks, the headings of unused columns that resemble it."""
+    header: WellHeader = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,8 @@ def _depth_unit(
         }.get(choice.certainty, "assumed to be m unless other logs show feet")
     kind = f", which is {layout.depth_kind}" if layout.depth_kind not in ("", "MD") else ""
     converted = ", converted to m" if unit.factor != 1 else ""
-    notes.add(f"depth from {column.heading}{kind}{how}{converted}", choice.certainty == "likely")
+    note = f"depth from {column.heading}{kind}{how}{converted}"
+    notes.add(note, warn=choice.certainty == "likely", is_guess=not layout.depth_unit)
     return unit, choice
 
 
@@ -156,7 +158,8 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
         upside_down = columns["base"] < columns["depth"]
         notes.count("bases above their top made null", int(upside_down.sum()), warn=True)
         columns["base"] = np.where(upside_down, np.nan, columns["base"])
-    suite = read_suite(Rows(table, rows.faults), layout, rules, needs.curves, notes)
+    suite = read_suite(Rows(table, rows.faults), layout, rules, needs.curves, of_curves := Notes())
+    notes.merge(of_curves)
     texts = {
         role: table[role]
         for role in ("label", *FORMATIONS)
@@ -164,7 +167,7 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
     }
     if not texts and not suite.curves:
         needed = ", ".join(needs.curves or rules.stored.curves)
-        why = "".join(f"; {line}" for line in notes.lines() if not line.startswith("depth "))
+        why = "".join(f"; {line}" for line in of_curves.lines())
         raise NoLogsError(f"it has no reading of any of {needed}{why}")
     for role in ("label", *FORMATIONS):
         if role in texts:
@@ -172,7 +175,7 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
         elif given := rules.given_name(role):
             notes.add(f"no {role}s: {given} is absent or empty")
     columns |= texts | _coordinates(table, needs.coordinates, layout, notes)
-    samples = settle(pa.table(columns | dict(sorted(suite.curves.items()))), notes)
+    samples = sorted_by_depth(pa.table(columns | dict(sorted(suite.curves.items()))), notes)
     return Run(
         identity,
         _without_fills(samples, suite, rules, notes),
@@ -181,6 +184,7 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
         units={DEPTH: choice} | suite.units,
         set_aside=suite.set_aside,
         could_be={c: names for c, names in layout.could_be.items() if c not in suite.curves},
+        header=layout.header,
     )
 
 

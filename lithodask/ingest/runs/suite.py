@@ -136,7 +136,8 @@ class _Reader:
             how += f", moved from the {scale.name} scale to the {curve.scales[0].name} scale"
         elif scale:
             how += f", on the {scale.name} scale"
-        notes.add(f"{curve.name} from {column.heading}{how}")
+        is_guess = conversion is not None and not column.unit
+        notes.add(f"{curve.name} from {column.heading}{how}", is_guess=is_guess)
         if conversion and conversion.doubt:
             notes.add(conversion.doubt, warn=True)
         if conversion and conversion.choice and conversion.choice.certainty != "sure":

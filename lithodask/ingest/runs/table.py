@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from lithodask.errors import InputError
+from lithodask.wells.identity import WellHeader
 
 _MOST_STRAY_LINES = 200
 _FEWEST_ROWS_FOR_A_BROKEN_ONE = 20
@@ -24,9 +25,13 @@ class Notes:
     """Those of the notes that deserve a look."""
     losses: list[str] = field(default_factory=list)
     """Readings that were left out of a file that was otherwise read, each with the mend."""
+    guesses: list[str] = field(default_factory=list)
+    """Those of the notes that tell of a unit which the file does not state."""
 
-    def add(self, text: str, warn: bool = False) -> None:
+    def add(self, text: str, warn: bool = False, is_guess: bool = False) -> None:
         self.counts.setdefault(text, 0)
+        if is_guess and text not in self.guesses:
+            self.guesses.append(text)
         if warn and text not in self.warnings:
             self.warnings.append(text)
 
@@ -37,7 +42,7 @@ class Notes:
 
     def merge(self, other: "Notes") -> None:
         for text, number in other.counts.items():
-            self.add(text, text in other.warnings)
+            self.add(text, text in other.warnings, text in other.guesses)
             self.count(text, number)
         self.losses += other.losses
 
@@ -92,4 +97,5 @@ class RawTable:
     """Of each column, where the format has them."""
     item_units: dict[str, str] = field(default_factory=dict)
     """The units of the header's items."""
+    header: WellHeader = field(default_factory=dict)
     stray_lines: Callable[[], list[StrayLine]] = list

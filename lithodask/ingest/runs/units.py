@@ -27,17 +27,17 @@ class UnitChoice:
         return self.units[0] if self.certainty in ("sure", "likely") else None
 
 
-def settle_unit(name: str, choice: UnitChoice, circles: Iterable[Counter[str]]) -> str | None:
+def unit_by_vote(name: str, choice: UnitChoice, groups: Iterable[Counter[str]]) -> str | None:
     """The unit of a curve or of DEPTH; None if the user must say.
 
-    `circles` count the votes of ever wider sets of runs, the run's own vote among them. The first
+    `groups` count the votes of ever wider sets of runs, the run's own vote among them. The first
     set with a vote from another run decides.
     """
     own = None if choice.certainty == "open" else choice.units[0]
     if choice.certainty == "sure":
         return own
-    for circle in circles:
-        votes = circle - Counter([choice.vote or ""])
+    for group in groups:
+        votes = group - Counter([choice.vote or ""])
         if not votes or (choice.vote and votes.total() < _FEWEST_TO_OVERRULE):
             continue
         unit, count = votes.most_common(1)[0]

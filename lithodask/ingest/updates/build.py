@@ -1,4 +1,4 @@
-"""On a worker: a recipe becomes a file of `wells/`."""
+"""On a worker: a well's runs become a file of `wells/`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lithodask.ingest.compose import compose, in_metres, in_settled_units
+from lithodask.ingest.compose import apply_units, compose, in_metres
 from lithodask.ingest.runs.table import Notes
-from lithodask.ingest.updates.pieces import column_digest, read_piece
-from lithodask.ingest.updates.recipes import Recipe
+from lithodask.ingest.updates.cached_runs import column_digest, read_cached_run
+from lithodask.ingest.updates.grouping import PlannedWell
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord, well_schema
@@ -19,45 +19,45 @@ from lithodask.wells.tops import zone_intervals
 
 
 @dataclass(frozen=True)
-class LostPieces:
+class LostRuns:
     names: list[str]
 
 
-def read_pieces(
-    recipe: Recipe, store: Store, additions: Mapping[str, CurveEntry], notes: Notes
-) -> dict[str, pa.Table] | LostPieces:
-    """The samples of each piece by its name, with the recipe's units applied."""
-    every = {piece.name: piece for pieces in recipe.pieces.values() for piece in pieces}
-    tables = {name: read_piece(piece, store.folder) for name, piece in every.items()}
+def read_cached_runs(
+    planned: PlannedWell, store: Store, additions: Mapping[str, CurveEntry], notes: Notes
+) -> dict[str, pa.Table] | LostRuns:
+    """The samples of each cached run by its name, in the units that were chosen for it."""
+    every = {run.name: run for runs in planned.runs.values() for run in runs}
+    tables = {name: read_cached_run(run, store.folder) for name, run in every.items()}
     if lost := [name for name, table in tables.items() if table is None]:
-        return LostPieces(lost)
-    for name, units in recipe.units.items():
+        return LostRuns(lost)
+    for name, units in planned.units.items():
         catalogue = built_in().extended({}, additions)
-        tables[name] = in_settled_units(tables[name], every[name].units, units, catalogue, notes)
+        tables[name] = apply_units(tables[name], every[name].units, units, catalogue, notes)
     return tables
 
 
-def _intervals(recipe: Recipe, tables: dict[str, pa.Table], kind: str) -> list[pa.Table]:
-    return [in_metres(tables[piece.name], piece.metres_per_unit) for piece in recipe.pieces[kind]]
+def _intervals(planned: PlannedWell, tables: dict[str, pa.Table], kind: str) -> list[pa.Table]:
+    return [in_metres(tables[run.name], run.metres_per_unit) for run in planned.runs[kind]]
 
 
-def well_table(recipe: Recipe, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
-    """The well as it is stored, from the tables of its pieces."""
-    runs = [tables[run.name] for run in recipe.pieces["inputs"]]
-    labels, tops = (_intervals(recipe, tables, kind) for kind in ("labels", "tops"))
-    samples = compose(runs, labels, tops, recipe.formation_logs, notes)
-    return _in_schema(recipe.key, samples, recipe.curves)
+def well_table(planned: PlannedWell, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
+    """The well as it is stored, from the tables of its cached runs."""
+    runs = [tables[run.name] for run in planned.runs["inputs"]]
+    labels, tops = (_intervals(planned, tables, kind) for kind in ("labels", "tops"))
+    samples = compose(runs, labels, tops, planned.formation_logs, notes)
+    return _in_schema(planned.key, samples, planned.curves)
 
 
 def build_well(
-    recipe: Recipe, store: Store, additions: Mapping[str, CurveEntry]
-) -> Entry[WellRecord] | LostPieces:
-    runs, notes = recipe.pieces["inputs"], Notes()
-    tables = read_pieces(recipe, store, additions, notes)
-    if isinstance(tables, LostPieces):
+    planned: PlannedWell, store: Store, additions: Mapping[str, CurveEntry]
+) -> Entry[WellRecord] | LostRuns:
+    runs, notes = planned.runs["inputs"], Notes()
+    tables = read_cached_runs(planned, store, additions, notes)
+    if isinstance(tables, LostRuns):
         return tables
-    table = well_table(recipe, tables, notes)
-    tops = _intervals(recipe, tables, "tops")
+    table = well_table(planned, tables, notes)
+    tops = _intervals(planned, tables, "tops")
     numbers = {
         role: getattr(run, role)
         for run in reversed(runs)
@@ -65,21 +65,22 @@ def build_well(
         if getattr(run, role)
     }
     record = WellRecord(
-        *recipe.key,
-        **_summary(table, recipe.curves),
+        *planned.key,
+        **_summary(table, planned.curves),
         depth_unit=runs[0].depth_unit,
         metres_per_unit=runs[0].metres_per_unit,
         identifiers=numbers,
+        header=planned.header,
         tops=zone_intervals(pa.concat_tables(tops)) if tops else [],
-        depth_kind=recipe.depth_kind,
+        depth_kind=planned.depth_kind,
         inferred_units={
             run: {name: unit for name, unit in units.items() if unit}
-            for run, units in recipe.units.items()
+            for run, units in planned.units.items()
         },
         origin={
-            "recipe": recipe.digest,
-            "curves": recipe.curves,
-            "sources": recipe.sources,
+            "recipe": planned.digest,
+            "curves": planned.curves,
+            "sources": planned.sources,
             "notes": notes.lines(),
             "warnings": notes.lines(warnings_only=True),
         },
@@ -87,7 +88,7 @@ def build_well(
     return store.wells.write(table, record)
 
 
-def conform_well(record: WellRecord, curves: list[str], store: Store) -> Entry[WellRecord]:
+def change_columns(record: WellRecord, curves: list[str], store: Store) -> Entry[WellRecord]:
     """Give a well that cannot be built again the columns that the others have."""
     key = (record.field, record.well)
     table = _in_schema(key, store.wells.read(key), curves)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from lithodask.digests import digest
-from lithodask.ingest.updates.files import Files
+from lithodask.ingest.updates.files import InputFiles
+from lithodask.ingest.updates.grouping import PlannedWell, SourceRecord, add_run, source_of
 from lithodask.ingest.updates.ledger import FileRecord
-from lithodask.ingest.updates.recipes import Recipe, Source, add_piece, source_of
 from lithodask.store.dataset import Entry
 from lithodask.store.files import without_ctime
 from lithodask.store.wells import WellRecord
@@ -19,16 +19,16 @@ MOST_ROWS_LOST = 0.1
 class Change:
     """What a file gave of a well when it was stored, and the file that stands for it now."""
 
-    before: Source
+    before: SourceRecord
     key: str
     now: FileRecord
 
 
 @dataclass
-class Check:
+class WellCheck:
     """What a worker must compare before a well is written."""
 
-    recipe: Recipe
+    planned: PlannedWell
     changes: list[Change] = field(default_factory=list)
     namesakes: dict[str, str] = field(default_factory=dict)
     """The runs that only a name joins, each with its file."""
@@ -36,46 +36,46 @@ class Check:
     @property
     def digest(self) -> str:
         changes = [(change.before, change.key, change.now.checksum) for change in self.changes]
-        return digest(self.recipe.key, self.recipe.digest, changes, self.namesakes)
+        return digest(self.planned.key, self.planned.digest, changes, self.namesakes)
 
 
-def with_sources(entry: Entry[WellRecord], sources: dict[str, Source]) -> Entry[WellRecord]:
+def with_sources(entry: Entry[WellRecord], sources: dict[str, SourceRecord]) -> Entry[WellRecord]:
     origin = entry.record.origin | {"sources": sources}
     return replace(entry, record=replace(entry.record, origin=origin))
 
 
-def fill_in_sources(entries: list[Entry[WellRecord]], files: Files) -> list[Entry[WellRecord]]:
-    """A store may predate the spans and counts in its sources; its pieces still have them."""
-    pieces = {}
+def fill_in_sources(entries: list[Entry[WellRecord]], files: InputFiles) -> list[Entry[WellRecord]]:
+    """A store may predate the spans and counts in its sources; its cached runs still have them."""
+    runs = {}
     for key, record in files.ledger.items():
-        if not all(piece.span for piece in record.pieces):
-            from lithodask.ingest.updates.pieces import read_piece, with_span
+        if not all(run.span for run in record.runs):
+            from lithodask.ingest.updates.cached_runs import read_cached_run, with_span
 
-            tables = ((p, read_piece(p, files.job.store.folder)) for p in record.pieces)
-            measured = [
-                piece if table is None else with_span(piece, table) for piece, table in tables
-            ]
-            files.ledger[key] = replace(record, pieces=measured)
-            pieces[key] = {piece.name: piece for piece in measured}
+            tables = ((p, read_cached_run(p, files.job.store.folder)) for p in record.runs)
+            measured = [run if table is None else with_span(run, table) for run, table in tables]
+            files.ledger[key] = replace(record, runs=measured)
+            runs[key] = {run.name: run for run in measured}
 
-    def filled(key: str, source: Source) -> Source:
-        if "span" in source or not pieces.get(key, {}).keys() >= set(source["pieces"]):
+    def filled(key: str, source: SourceRecord) -> SourceRecord:
+        if "span" in source or not runs.get(key, {}).keys() >= set(source["pieces"]):
             return source
         record = files.ledger[key]
         full = source_of(record, source["well"])
         for name in source["pieces"]:
-            add_piece(full, pieces[key][name])
+            add_run(full, runs[key][name])
         return full if record.refused else full | {"stamp": record.stamp}
 
     return [
         with_sources(entry, {k: filled(k, s) for k, s in entry.record.origin["sources"].items()})
-        if pieces and "sources" in entry.record.origin
+        if runs and "sources" in entry.record.origin
         else entry
         for entry in entries
     ]
 
 
-def replacement(gone: Source, recipe: Recipe, known: dict[str, Source], files: Files) -> str | None:
+def replacement(
+    gone: SourceRecord, planned: PlannedWell, known: dict[str, SourceRecord], files: InputFiles
+) -> str | None:
     """The present file with mostly the same depths and curves of a well as a vanished one.
 
     `known` are the files that the well was last made from.
@@ -83,7 +83,7 @@ def replacement(gone: Source, recipe: Recipe, known: dict[str, Source], files: F
     if not gone.get("span"):
         return None
     wanted = set(gone["columns"]) - {"label"} or {"label"}
-    for key, source in recipe.sources.items():
+    for key, source in planned.sources.items():
         if key not in files.found.files or source["kind"] != gone["kind"] or not source["span"]:
             continue
         if 2 * len(wanted.intersection(source["columns"])) <= len(wanted):
@@ -99,7 +99,9 @@ def replacement(gone: Source, recipe: Recipe, known: dict[str, Source], files: F
     return None
 
 
-def as_whole_well(source: Source, entry: Entry[WellRecord], files: Files) -> Source:
+def as_whole_well(
+    source: SourceRecord, entry: Entry[WellRecord], files: InputFiles
+) -> SourceRecord:
     """Where nothing says which part of a well a file gave, it may have given all of it."""
     if source.get("span") or entry.damaged:
         return source
@@ -109,7 +111,7 @@ def as_whole_well(source: Source, entry: Entry[WellRecord], files: Files) -> Sou
     return source | {"span": span, "columns": columns, "rows": len(depth), "readings": ""}
 
 
-def is_files_own_doing(change: Change) -> bool:
+def is_change_of_content(change: Change) -> bool:
     """Whether a loss would be the file's, and not that of a setting or of a newer reader."""
     before, now = change.before, change.now
     if before.get("checksum") == now.checksum:
@@ -120,16 +122,16 @@ def is_files_own_doing(change: Change) -> bool:
     return not is_reselected or now.size < (1 - MOST_ROWS_LOST) * before["size"]
 
 
-def renamed_piece(well: WellRecord, change: Change, taken: set[str]) -> str | None:
-    """The piece in which a file gives a well under another name or field; none of `taken`."""
-    before, pieces = change.before, change.now.pieces
+def renamed_run(well: WellRecord, change: Change, taken: set[str]) -> str | None:
+    """The cached run in which a file gives a well under another name or field; none of `taken`."""
+    before, runs = change.before, change.now.runs
     rows = before.get("rows") or well.rows
-    for piece in (piece for piece in pieces if piece.name not in taken):
-        is_only_candidate = len(pieces) == 1 or piece.well == before["well"]
-        if is_only_candidate and piece.rows >= (1 - MOST_ROWS_LOST) * rows:
-            return piece.name
-        if piece.rows == rows and before.get("readings", "") in ("", piece.readings):
-            return piece.name
+    for run in (run for run in runs if run.name not in taken):
+        is_only_candidate = len(runs) == 1 or run.well == before["well"]
+        if is_only_candidate and run.rows >= (1 - MOST_ROWS_LOST) * rows:
+            return run.name
+        if run.rows == rows and before.get("readings", "") in ("", run.readings):
+            return run.name
     return None
 
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.ingest.runs.table import Notes
-from lithodask.ingest.updates.build import LostPieces, read_pieces, well_table
-from lithodask.ingest.updates.changes import FEW_ROWS, MOST_ROWS_LOST, Change, Check
+from lithodask.ingest.updates.build import LostRuns, read_cached_runs, well_table
+from lithodask.ingest.updates.changes import FEW_ROWS, MOST_ROWS_LOST, Change, WellCheck
 from lithodask.store.layout import Store
 from lithodask.wells.catalogue import CurveEntry
 from lithodask.wording import listed
@@ -22,17 +22,17 @@ _LEAST_CORRELATION = 0.7
 
 
 def check_well(
-    check: Check, store: Store, additions: Mapping[str, CurveEntry]
-) -> dict[str, Any] | LostPieces:
+    check: WellCheck, store: Store, additions: Mapping[str, CurveEntry]
+) -> dict[str, Any] | LostRuns:
     """The `losses` in words, by the file's key, and two `contradicting` files or none."""
-    tables = read_pieces(check.recipe, store, additions, Notes())
-    if isinstance(tables, LostPieces):
+    tables = read_cached_runs(check.planned, store, additions, Notes())
+    if isinstance(tables, LostRuns):
         return tables
     losses = {}
     if check.changes:
-        old, new = store.wells.read(check.recipe.key), well_table(check.recipe, tables, Notes())
+        old, new = store.wells.read(check.planned.key), well_table(check.planned, tables, Notes())
         for change in check.changes:
-            if loss := _loss(old, new, change, check.recipe.curves):
+            if loss := _loss(old, new, change, check.planned.curves):
                 losses[change.key] = loss
     return {"losses": losses, "contradicting": _contradicting(check, tables)}
 
@@ -86,19 +86,19 @@ def _cut_value(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) 
     for column in {"label", *curves}.intersection(old.column_names):
         was, now = old[column].take(at_old), new[column].take(at_new)
         differs |= pc.coalesce(pc.not_equal(was, now), was.is_valid()).to_numpy()
-    ends = [end for piece in change.now.pieces for end in piece.span]
+    ends = [end for run in change.now.runs for end in run.span]
     if differs.sum() == 1 and depth[differs][0] in ends:
         return f"ends inside its row at {depth[differs][0]:.6g} m"
     return None
 
 
-def _contradicting(check: Check, tables: dict[str, pa.Table]) -> list[str]:
-    runs = [run for run in check.recipe.pieces["inputs"] if run.name in check.namesakes]
+def _contradicting(check: WellCheck, tables: dict[str, pa.Table]) -> list[str]:
+    runs = [run for run in check.planned.runs["inputs"] if run.name in check.namesakes]
     for one, other in itertools.combinations(runs, 2):
         paths = sorted({check.namesakes[one.name], check.namesakes[other.name]})
         if len(paths) == 1 or ((one.uwi or one.api) and (other.uwi or other.api)):
             continue
-        curves = set(check.recipe.formation_logs).intersection(one.curves, other.curves)
+        curves = set(check.planned.formation_logs).intersection(one.curves, other.curves)
         verdicts = [_disagree(tables[one.name], tables[other.name], curve) for curve in curves]
         if verdicts.count(True) > verdicts.count(False):
             return paths

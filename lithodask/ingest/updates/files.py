@@ -9,7 +9,7 @@ from lithodask.config.inputs import ROLES, FileSettings, Source
 from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import FORMATS, suffix_of
 from lithodask.ingest.runs.rules import Rules
-from lithodask.ingest.sources import KINDS, Found, SourceFile, find_files
+from lithodask.ingest.sources import KINDS, FoundFiles, SourceFile, find_files
 from lithodask.ingest.updates.ledger import FileRecord, Ledger, load_ledger, save_ledger
 from lithodask.ingest.updates.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
 from lithodask.ingest.updates.settings import may_name, rules_of, selection_digest, settings_digest
@@ -24,17 +24,17 @@ _KEPT = "; what it last gave is kept and still used, until it is mended, or remo
 
 
 @dataclass
-class Files:
+class InputFiles:
     """The files that are there now, beside the ledger of those that were read."""
 
     job: Job
     rules: Rules
-    found: Found
+    found: FoundFiles
     ledger: Ledger
     saved: Ledger = field(default_factory=dict)
 
     @classmethod
-    def look(cls, job: Job) -> "Files":
+    def look(cls, job: Job) -> "InputFiles":
         ledger = load_ledger(job.store.folder)
         files = cls(job, rules_of(job.config), find_files(job.config), ledger, dict(ledger))
         for key, record in list(ledger.items()):
@@ -42,7 +42,7 @@ class Files:
                 entry = without_secrets(file.source.path)
                 if (record.entry, record.rank) != (entry, file.rank):
                     ledger[key] = replace(record, entry=entry, rank=file.rank)
-            elif not record.pieces or files.is_given_up(key, record.kind, record.entry):
+            elif not record.runs or files.is_given_up(key, record.kind, record.entry):
                 del ledger[key]
             else:  # why it was refused no longer matters, only that its rows are kept
                 settings = "" if record.refused or record.left_out else record.settings
@@ -138,12 +138,12 @@ class Files:
             yield file, seen, split_table(self.job, file, table, self.rules)
 
     def _record(self, file: SourceFile, seen: Fingerprint, result: ReadResult) -> FileRecord:
-        earlier = self.ledger[file.key].pieces if file.key in self.ledger else []
+        earlier = self.ledger[file.key].runs if file.key in self.ledger else []
         record = FileRecord(
             file.path,
             file.kind,
             file.source.sheet,
-            pieces=earlier,
+            runs=earlier,
             entry=without_secrets(file.source.path),
             rank=file.rank,
             stamp=file.stamp,
@@ -153,14 +153,14 @@ class Files:
         )
         if isinstance(result, Refusal | Failure):
             record = replace(record, refused=redacted(result.reason))
-        elif not result.pieces:
+        elif not result.runs:
             well, reason = next(iter(result.left_out.items()))
             record = replace(record, refused=f"well {well}: {reason}")
         else:
-            fresh = [piece for piece in result.pieces if piece.well not in result.left_out]
+            fresh = [run for run in result.runs if run.well not in result.left_out]
             record = replace(
                 record,
-                pieces=fresh + [piece for piece in earlier if piece.well in result.left_out],
+                runs=fresh + [run for run in earlier if run.well in result.left_out],
                 left_out=result.left_out,
                 notes=result.notes.lines(),
                 warnings=result.notes.lines(warnings_only=True),
@@ -170,7 +170,7 @@ class Files:
         settings = settings_digest(file, record, self.job.config, self.rules)
         return replace(
             record,
-            wells=list(dict.fromkeys(piece.well for piece in record.pieces)),
+            wells=list(dict.fromkeys(run.well for run in record.runs)),
             settings="" if isinstance(result, Failure) else settings,
         )
 
@@ -180,31 +180,31 @@ class Files:
         if not vanished:
             return
         offered = {
-            (record.kind, piece.name, None if key in new else piece.field)
+            (record.kind, run.name, None if key in new else run.field)
             for key, record in self.ledger.items()
             if key not in vanished
-            for piece in record.pieces
+            for run in record.runs
         }
         for key in vanished:
             record = self.ledger[key]
             if all(
-                {(record.kind, piece.name, None), (record.kind, piece.name, piece.field)} & offered
-                for piece in record.pieces
+                {(record.kind, run.name, None), (record.kind, run.name, run.field)} & offered
+                for run in record.runs
             ):
                 del self.ledger[key]
 
     def withdraw(self, key: str, names: Collection[str]) -> None:
-        """Forget those pieces of a vanished file that no well needs any more."""
+        """Forget those cached runs of a vanished file that no well needs any more."""
         record = self.ledger.pop(key)
-        if pieces := [piece for piece in record.pieces if piece.name not in names]:
-            wells = list(dict.fromkeys(piece.well for piece in pieces))
-            self.ledger[key] = replace(record, pieces=pieces, wells=wells)
+        if runs := [run for run in record.runs if run.name not in names]:
+            wells = list(dict.fromkeys(run.well for run in runs))
+            self.ledger[key] = replace(record, runs=runs, wells=wells)
 
     def lose(self, names: set[str]) -> None:
-        """Damaged pieces: their files are read again, or else no longer count as giving wells."""
+        """The files of damaged runs are read again, or else no longer count as giving wells."""
         for key, record in self.ledger.items():
-            if any(piece.name in names for piece in record.pieces):
-                self.ledger[key] = replace(record, settings="", pieces=[])
+            if any(run.name in names for run in record.runs):
+                self.ledger[key] = replace(record, settings="", runs=[])
                 if key in self.found.files:
                     reason = "its copy under state/ was damaged or gone, so it was read again"
                     self.job.problems.append(Problem(record.subject, reason, left_out=False))
@@ -225,7 +225,7 @@ class Files:
                 continue
             if record.refused:
                 yield Problem(
-                    record.subject, record.refused + _KEPT * bool(record.pieces or key in kept)
+                    record.subject, record.refused + _KEPT * bool(record.runs or key in kept)
                 )
             for well, reason in record.left_out.items():
                 yield Problem(

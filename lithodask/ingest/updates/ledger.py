@@ -1,23 +1,24 @@
 """What is known of each file that was read. It is a cache: without it, files are read again."""
 
 import dataclasses
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from lithodask.ingest.runs.units import UnitChoice
 from lithodask.store.files import Folder
-from lithodask.wells.identity import Identity
+from lithodask.wells.identity import Identity, WellHeader
 
 LEDGER = "state/files.json"
 CHECKS = "state/checks.json"
-PIECES = "state/pieces"
+CACHED_RUNS = "state/pieces"
 SHARDS = "state/shards"
 
 
 @dataclass(frozen=True)
-class Piece:
-    """One well's samples, labels or tops from one file."""
+class CachedRun:
+    """One well's samples, labels or tops from one file. The values are in a file under `state/`."""
 
     name: str
     """A digest of the well's name and the values."""
@@ -31,7 +32,7 @@ class Piece:
     """Empty for intervals whose table states none."""
     metres_per_unit: float
     name_is_guess: bool = False
-    span: Sequence[float] = ()
+    span: list[float] = dataclasses.field(default_factory=list)
     """Its least and greatest depth."""
     has_labels: bool = False
     readings: str = ""
@@ -41,15 +42,16 @@ class Piece:
     units: dict[str, UnitChoice] = dataclasses.field(default_factory=dict)
     set_aside: dict[str, str] = dataclasses.field(default_factory=dict)
     could_be: dict[str, list[str]] = dataclasses.field(default_factory=dict)
-    """These three are as in a `Run`."""
+    header: WellHeader = dataclasses.field(default_factory=dict)
+    """These are as in a `Run`."""
 
     @property
     def identity(self) -> Identity:
         return Identity(self.field, self.well, self.uwi, self.api)
 
 
-def piece_file(name: str) -> str:
-    return f"{PIECES}/{name}"
+def cache_file(name: str) -> str:
+    return f"{CACHED_RUNS}/{name}"
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class FileRecord:
     losses: list[str] = field(default_factory=list)
     """Lines of readings that were left out."""
     headings: list[str] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    runs: Annotated[list[CachedRun], Field(alias="pieces")] = field(default_factory=list)
     """The last good ones, which a refused or vanished file keeps."""
     entry: str = ""
     """The path in the config that led to it."""
@@ -100,28 +102,15 @@ def file_subject(path: str, sheet: str | None) -> str:
 Ledger = dict[str, FileRecord]
 
 
-def _piece(saved: dict[str, Any]) -> Piece:
-    units = {name: UnitChoice(**choice) for name, choice in saved.get("units", {}).items()}
-    return dataclasses.replace(Piece(**saved), units=units)
-
-
-def _saved(piece: Piece) -> dict[str, Any]:
-    return vars(piece) | {"units": {name: vars(choice) for name, choice in piece.units.items()}}
+_LEDGER = TypeAdapter(Ledger)
 
 
 def load_ledger(folder: Folder) -> Ledger:
     try:
-        return {
-            key: FileRecord(**record | {"pieces": list(map(_piece, record["pieces"]))})
-            for key, record in folder.read_index(LEDGER).items()
-        }
-    except (KeyError, TypeError):
+        return _LEDGER.validate_python(folder.read_index(LEDGER))
+    except ValidationError:
         return {}
 
 
 def save_ledger(folder: Folder, ledger: Ledger) -> None:
-    files = {
-        key: vars(record) | {"pieces": list(map(_saved, record.pieces))}
-        for key, record in ledger.items()
-    }
-    folder.write_index(LEDGER, files)
+    folder.write_index(LEDGER, _LEDGER.dump_python(ledger, by_alias=True))

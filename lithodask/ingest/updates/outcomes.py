@@ -7,14 +7,14 @@ from typing import IO
 from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import format_of, start_and_size
 from lithodask.ingest.runs.table import Notes
-from lithodask.ingest.updates.ledger import Piece
+from lithodask.ingest.updates.ledger import CachedRun
 
 _LINE_BYTES = 1000
 
 
 @dataclass
-class Outcome:
-    pieces: list[Piece] = field(default_factory=list)
+class FileRuns:
+    runs: list[CachedRun] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
     headings: list[str] = field(default_factory=list)
@@ -48,4 +48,4 @@ def fingerprint(file: IO[bytes], path: str) -> Fingerprint:
     return Fingerprint(checksum.hexdigest()[:24], b"".join(lines[-1:]).decode(errors="ignore"))
 
 
-ReadResult = Outcome | Refusal | Failure
+ReadResult = FileRuns | Refusal | Failure

@@ -7,16 +7,16 @@ from typing import Any
 
 from lithodask.ingest.updates.changes import (
     Change,
-    Check,
+    WellCheck,
     as_whole_well,
+    is_change_of_content,
     is_cut_in_last_line,
-    is_files_own_doing,
-    renamed_piece,
+    renamed_run,
     replacement,
     with_sources,
 )
-from lithodask.ingest.updates.files import Files
-from lithodask.ingest.updates.recipes import Recipe, Source, make_recipes, well_subject
+from lithodask.ingest.updates.files import InputFiles
+from lithodask.ingest.updates.grouping import PlannedWell, SourceRecord, group_runs, well_subject
 from lithodask.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
@@ -28,16 +28,16 @@ Verdicts = dict[str, dict[str, Any]]
 
 
 @dataclass
-class Plan:
+class UpdatePlan:
     entries: Entries
     """The wells that stay, as they are now."""
-    build: list[tuple[Recipe, str]] = field(default_factory=list)
+    build: list[tuple[PlannedWell, str]] = field(default_factory=list)
     """Each with the reason."""
-    conform: list[WellRecord] = field(default_factory=list)
+    new_columns: list[WellRecord] = field(default_factory=list)
     """Wells that cannot be built again and have other columns than the rest."""
     remove: list[WellKey] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    checks: dict[WellKey, Check] = field(default_factory=dict)
+    checks: dict[WellKey, WellCheck] = field(default_factory=dict)
     """The plan holds only once each of these has its verdict."""
     kept_files: set[str] = field(default_factory=set)
     """The files whose earlier rows stay, though they cannot be had again."""
@@ -47,26 +47,26 @@ class Plan:
 class _FileChanges:
     """The files of a stored well that no longer give what it holds, by their keys."""
 
-    lost: dict[str, Source] = field(default_factory=dict)
+    lost: dict[str, SourceRecord] = field(default_factory=dict)
     """Refused or vanished, with no copy under `state/`."""
     changes: list[Change] = field(default_factory=list)
     """Read since, and so perhaps with less."""
 
 
-def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
+def plan_wells(files: InputFiles, stored: Entries, verdicts: Verdicts) -> UpdatePlan:
     """Decide for each well whether it is built, kept as it is, or removed."""
-    plan = Plan(dict(stored))
-    recipes = _recipes_without_replaced(files, stored, plan)
-    held = {piece.name for record in files.ledger.values() for piece in record.pieces}
-    histories = {key: _history(e, recipes.get(key), files, held) for key, e in stored.items()}
-    plan.checks = _checks(recipes, stored, histories, files)
+    plan = UpdatePlan(dict(stored))
+    planned_wells = _wells_without_replaced_files(files, stored, plan)
+    held = {run.name for record in files.ledger.values() for run in record.runs}
+    histories = {key: _history(e, planned_wells.get(key), files, held) for key, e in stored.items()}
+    plan.checks = _checks(planned_wells, stored, histories, files)
     found = {key: verdicts.get(check.digest, {}) for key, check in plan.checks.items()}
-    shrunk = _shrunk_files(stored, recipes, histories, found)
+    shrunk = _shrunk_files(stored, planned_wells, histories, found)
     plan.problems += [_shrinkage(files.ledger[key].subject, shrunk[key]) for key in sorted(shrunk)]
     cut = {key for key in shrunk if files.ledger[key].ends_in_mid_line}
     vanished = defaultdict(list)
-    for key in sorted(recipes.keys() | stored.keys()):
-        recipe, entry = recipes.get(key), stored.get(key)
+    for key in sorted(planned_wells.keys() | stored.keys()):
+        planned, entry = planned_wells.get(key), stored.get(key)
         history, verdict = histories.get(key, _FileChanges()), found.get(key, {})
         plan.kept_files.update(history.lost)
         unknown = history.lost.keys() - files.ledger.keys()
@@ -74,10 +74,10 @@ def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
             continue  # only in a dry run: one of its files has yet to be read
         for source in map(history.lost.__getitem__, sorted(unknown)):
             vanished[source["path"], source["entry"]].append(key[1])
-        fault = recipe and (
-            recipe.fault
-            or _lacks_curves(recipe, files)
-            or _may_be_several(recipe, files)
+        fault = planned and (
+            planned.fault
+            or _lacks_curves(planned, files)
+            or _may_be_several(planned, files)
             or _two_wells(key, verdict)
         )
         if fault:
@@ -88,45 +88,47 @@ def plan_wells(files: Files, stored: Entries, verdicts: Verdicts) -> Plan:
             plan.problems.append(Problem(well_subject(key), f"not written: {verdict['failure']}"))
         elif entry and (history.lost or has_shrunk or is_disputed):
             _keep(entry, files, plan)
-        elif recipe is None or fault or (not entry and cut & recipe.sources.keys()):
+        elif planned is None or fault or (not entry and cut & planned.sources.keys()):
             if plan.entries.pop(key, None):
                 plan.remove.append(key)
-        elif reason := _why_build(recipe, entry):
-            plan.build.append((recipe, reason))
-        elif entry and entry.record.origin["sources"] != recipe.sources:
+        elif reason := _why_build(planned, entry):
+            plan.build.append((planned, reason))
+        elif entry and entry.record.origin["sources"] != planned.sources:
             # The same content from a file of another name: only the index need know.
-            plan.entries[key] = with_sources(entry, recipe.sources)
+            plan.entries[key] = with_sources(entry, planned.sources)
     plan.problems += [files.vanished(*source, wells) for source, wells in vanished.items()]
     return plan
 
 
-def _stored_pieces(stored: Entries) -> set[str]:
+def _stored_runs(stored: Entries) -> set[str]:
     sources = (entry.record.origin.get("sources", {}).values() for entry in stored.values())
     return {name for of_well in sources for source in of_well for name in source["pieces"]}
 
 
-def _recipes_without_replaced(files: Files, stored: Entries, plan: Plan) -> dict[WellKey, Recipe]:
+def _wells_without_replaced_files(
+    files: InputFiles, stored: Entries, plan: UpdatePlan
+) -> dict[WellKey, PlannedWell]:
     problems: list[Problem] = []
-    recipes = make_recipes(files.ledger, files.found.files, files.rules, stored, problems)
-    replaced, in_store = defaultdict(set), _stored_pieces(stored)
-    for well, recipe in recipes.items():
+    planned_wells = group_runs(files.ledger, files.found.files, files.rules, stored, problems)
+    replaced, in_store = defaultdict(set), _stored_runs(stored)
+    for well, planned in planned_wells.items():
         known = stored[well].record.origin.get("sources", {}) if well in stored else {}
-        for key, source in recipe.sources.items():
+        for key, source in planned.sources.items():
             if key in files.found.files:
                 continue
             was_never_used = known and key not in known and in_store.isdisjoint(source["pieces"])
-            if was_never_used or replacement(source, recipe, known, files):
+            if was_never_used or replacement(source, planned, known, files):
                 replaced[key].update(source["pieces"])
     if not replaced:
         plan.problems += problems
-        return recipes
+        return planned_wells
     for key, names in replaced.items():
         files.withdraw(key, names)
-    return make_recipes(files.ledger, files.found.files, files.rules, stored, plan.problems)
+    return group_runs(files.ledger, files.found.files, files.rules, stored, plan.problems)
 
 
 def _history(
-    entry: Entry[WellRecord], recipe: Recipe | None, files: Files, held: set[str]
+    entry: Entry[WellRecord], planned: PlannedWell | None, files: InputFiles, held: set[str]
 ) -> _FileChanges:
     history, known = _FileChanges(), entry.record.origin.get("sources", {})
     for key, source in known.items():
@@ -134,53 +136,55 @@ def _history(
             key, source["kind"], source["entry"]
         ):
             continue
-        heir: str | None = key
+        successor: str | None = key
         if key not in files.found.files:
-            heir = (
-                replacement(as_whole_well(source, entry, files), recipe, known, files)
-                if recipe
+            successor = (
+                replacement(as_whole_well(source, entry, files), planned, known, files)
+                if planned
                 else None
             )
-        record = files.ledger.get(heir or "")
-        if not heir or not record or record.refused or source["well"] in record.left_out:
+        record = files.ledger.get(successor or "")
+        if not successor or not record or record.refused or source["well"] in record.left_out:
             history.lost[key] = source
-        elif not files.job.prune and is_files_own_doing(change := Change(source, heir, record)):
+        elif not files.job.prune and is_change_of_content(
+            change := Change(source, successor, record)
+        ):
             history.changes.append(change)
     return history
 
 
 def _checks(
-    recipes: dict[WellKey, Recipe],
+    planned_wells: dict[WellKey, PlannedWell],
     stored: Entries,
     histories: dict[WellKey, _FileChanges],
-    files: Files,
-) -> dict[WellKey, Check]:
+    files: InputFiles,
+) -> dict[WellKey, WellCheck]:
     checks = {}
-    for key, recipe in recipes.items():
+    for key, planned in planned_wells.items():
         changes = histories[key].changes if key in stored and not stored[key].damaged else []
-        if not recipe.fault and ((namesakes := _namesakes(recipe, files)) or changes):
-            checks[key] = Check(recipe, changes, namesakes)
+        if not planned.fault and ((namesakes := _namesakes(planned, files)) or changes):
+            checks[key] = WellCheck(planned, changes, namesakes)
     return checks
 
 
 def _shrunk_files(
     stored: Entries,
-    recipes: dict[WellKey, Recipe],
+    planned_wells: dict[WellKey, PlannedWell],
     histories: dict[WellKey, _FileChanges],
     verdicts: dict[WellKey, dict[str, Any]],
 ) -> dict[str, list[str]]:
     """What each file has clearly lost, in words, by its key."""
     shrunk = defaultdict(list)
-    taken = _stored_pieces(stored)
+    taken = _stored_runs(stored)
     for well, history in sorted(histories.items()):
         for change in history.changes:
             if loss := verdicts.get(well, {}).get("losses", {}).get(change.key):
                 if change.before["path"] != change.now.subject:
                     loss += f" from {change.before['path']}, which has vanished"
                 shrunk[change.key].append(f"{well[1]} {loss}")
-            elif well not in recipes and change.now.kind == "inputs":
-                if piece := renamed_piece(stored[well].record, change, taken):
-                    taken.add(piece)
+            elif well not in planned_wells and change.now.kind == "inputs":
+                if run := renamed_run(stored[well].record, change, taken):
+                    taken.add(run)
                 else:
                     shrunk[change.key].append(f"{well[1]} is gone")
             elif is_cut_in_last_line(change) and change.key not in shrunk:
@@ -196,16 +200,18 @@ def _shrinkage(subject: str, losses: list[str]) -> Problem:
     )
 
 
-def _namesakes(recipe: Recipe, files: Files) -> dict[str, str]:
+def _namesakes(planned: PlannedWell, files: InputFiles) -> dict[str, str]:
     """The runs that may be of different wells, with their files. `well_from` says they are not."""
-    runs = recipe.pieces["inputs"]
+    runs = planned.runs["inputs"]
     if len(runs) == 1 or all(run.uwi or run.api for run in runs):
         return {}
-    present = [files.found.files[key] for key in sorted(recipe.sources) if key in files.found.files]
+    present = [
+        files.found.files[key] for key in sorted(planned.sources) if key in files.found.files
+    ]
     logs = [file for file in present if file.kind == "inputs"]
     if len(logs) < 2 or all(file.source.well_from for file in logs):
         return {}
-    return {name: file.subject for file in logs for name in recipe.sources[file.key]["pieces"]}
+    return {name: file.subject for file in logs for name in planned.sources[file.key]["pieces"]}
 
 
 def _two_wells(key: WellKey, verdict: dict[str, Any]) -> Problem | None:
@@ -219,22 +225,22 @@ def _two_wells(key: WellKey, verdict: dict[str, Any]) -> Problem | None:
     )
 
 
-def _lacks_curves(recipe: Recipe, files: Files) -> Problem | None:
-    needed = files.rules.needs(recipe.key[0]).curves
-    if any(curve in needed for run in recipe.pieces["inputs"] for curve in run.curves):
+def _lacks_curves(planned: PlannedWell, files: InputFiles) -> Problem | None:
+    needed = files.rules.needs(planned.key[0]).curves
+    if any(curve in needed for run in planned.runs["inputs"] for curve in run.curves):
         return None
-    logs = [source["path"] for source in recipe.sources.values() if source["kind"] == "inputs"]
-    reason = f"{well_subject(recipe.key)} has no reading of any of {', '.join(needed)}"
+    logs = [source["path"] for source in planned.sources.values() if source["kind"] == "inputs"]
+    reason = f"{well_subject(planned.key)} has no reading of any of {', '.join(needed)}"
     return Problem(listed(logs), f"{reason}; see `curves` and `aliases`")
 
 
-def _may_be_several(recipe: Recipe, files: Files) -> Problem | None:
+def _may_be_several(planned: PlannedWell, files: InputFiles) -> Problem | None:
     """`W1/logs.csv` and `W2/logs.csv` look just like `upper/W1.csv` and `lower/W1.csv`."""
-    guessed = {run.name: run for run in recipe.pieces["inputs"] if run.name_is_guess}
+    guessed = {run.name: run for run in planned.runs["inputs"] if run.name_is_guess}
     paths = {
         name: files.ledger[key].path
-        for key in sorted(recipe.sources.keys() & files.found.files.keys())
-        for name in recipe.sources[key]["pieces"]
+        for key in sorted(planned.sources.keys() & files.found.files.keys())
+        for name in planned.sources[key]["pieces"]
         if name in guessed
     }
     folders = defaultdict(set)
@@ -250,14 +256,14 @@ def _may_be_several(recipe: Recipe, files: Files) -> Problem | None:
     )
 
 
-def _keep(entry: Entry[WellRecord], files: Files, plan: Plan) -> None:
+def _keep(entry: Entry[WellRecord], files: InputFiles, plan: UpdatePlan) -> None:
     if entry.damaged:
         file = files.job.store.wells.file(entry.key)
         reason = f"{file} is damaged or gone, and cannot be rebuilt without its inputs"
         reason += "; deliver them again, or give it up with --prune"
         plan.problems.append(Problem(well_subject(entry.key), reason))
     elif _has_other_columns(entry.record, list(files.rules.stored.curves)):
-        plan.conform.append(entry.record)
+        plan.new_columns.append(entry.record)
 
 
 def _has_other_columns(well: WellRecord, curves: list[str]) -> bool:
@@ -268,12 +274,12 @@ def why_columns_differ(well: WellRecord) -> str:
     return "an earlier version wrote it" if well.inferred_units is None else "`curves` changed"
 
 
-def _why_build(recipe: Recipe, entry: Entry[WellRecord] | None) -> str | None:
+def _why_build(planned: PlannedWell, entry: Entry[WellRecord] | None) -> str | None:
     if entry is None:
         return "not stored yet"
     if entry.damaged:
         return "its file is damaged or gone"
-    if _has_other_columns(entry.record, recipe.curves):
+    if _has_other_columns(entry.record, planned.curves):
         return why_columns_differ(entry.record)
-    changed = entry.record.origin.get("recipe") != recipe.digest
+    changed = entry.record.origin.get("recipe") != planned.digest
     return "its logs, labels or tops changed" if changed else None

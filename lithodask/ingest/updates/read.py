@@ -1,4 +1,4 @@
-"""On a worker: one file becomes pieces."""
+"""On a worker: one file becomes cached runs."""
 
 import functools
 import io
@@ -14,23 +14,23 @@ from lithodask.ingest.readers.large import LargeTable, survey
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import LeftOut, Run
 from lithodask.ingest.sources import SourceFile
-from lithodask.ingest.updates.outcomes import Fingerprint, Outcome, Refusal, fingerprint
-from lithodask.ingest.updates.pieces import write_piece
+from lithodask.ingest.updates.cached_runs import write_cached_run
+from lithodask.ingest.updates.outcomes import FileRuns, Fingerprint, Refusal, fingerprint
 from lithodask.store.files import Folder
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def keep(results: Iterable[Run | LeftOut], outcome: Outcome, rules: Rules, folder: Folder) -> None:
+def keep(results: Iterable[Run | LeftOut], found: FileRuns, rules: Rules, folder: Folder) -> None:
     for result in results:
         if isinstance(result, Run):
-            outcome.pieces.append(write_piece(result, rules.kind == "inputs", folder))
+            found.runs.append(write_cached_run(result, rules.kind == "inputs", folder))
         else:
-            outcome.left_out[result.identity.well] = str(result.error)
+            found.left_out[result.identity.well] = str(result.error)
 
 
-def refusing(task: Callable[Arguments, Result]) -> Callable[Arguments, Result | Refusal]:
+def with_refusal(task: Callable[Arguments, Result]) -> Callable[Arguments, Result | Refusal]:
     @functools.wraps(task)
     def guarded(*args: Arguments.args, **named: Arguments.kwargs) -> Result | Refusal:
         try:
@@ -49,7 +49,7 @@ def rules_for(file: SourceFile, rules: Rules) -> Rules:
 
 def read_source(
     file: SourceFile, rules: Rules, folder: Folder
-) -> tuple[Fingerprint, Outcome | LargeTable | Refusal]:
+) -> tuple[Fingerprint, FileRuns | LargeTable | Refusal]:
     """A table that is too large for one worker is only surveyed."""
     with file.open(folder.options) as opened:
         # A small file is fetched once, for both its checksum and its rows.
@@ -57,13 +57,13 @@ def read_source(
         return fingerprint(data, file.path), _read(data, file, rules_for(file, rules), folder)
 
 
-@refusing
+@with_refusal
 def _read(
     opened: IO[bytes], file: SourceFile, rules: Rules, folder: Folder
-) -> Outcome | LargeTable:
+) -> FileRuns | LargeTable:
     if large := survey(opened, file.path, rules):
         return large
     contents = read_runs(opened, file.path, rules, file.one_of_several)
-    outcome = Outcome(notes=contents.notes, headings=contents.headings)
-    keep([*contents.runs, *contents.left_out], outcome, rules, folder)
-    return outcome
+    found = FileRuns(notes=contents.notes, headings=contents.headings)
+    keep([*contents.runs, *contents.left_out], found, rules, folder)
+    return found

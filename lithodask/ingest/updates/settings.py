@@ -53,7 +53,7 @@ def settings_digest(file: SourceFile, record: FileRecord, config: Config, rules:
     parts = [_reader_version(), source, file.one_of_several]
     if file.kind == "inputs":
         aliases = {curve: list(filter(bears, names)) for curve, names in config.aliases.items()}
-        fields = {piece.field or DEFAULT_FIELD for piece in record.pieces}
+        fields = {run.field or DEFAULT_FIELD for run in record.runs}
         parts += [
             {curve: names for curve, names in aliases.items() if names},
             {curve: vars(entry) for curve, entry in config.catalogue.items()},

@@ -1,6 +1,6 @@
 """A large table is shuffled through the store, so that no worker ever holds all of it.
 
-Each block's rows are dealt into buckets by well; then each bucket's wells become pieces.
+Each block's rows are dealt into buckets by well; then each bucket's wells become cached runs.
 """
 
 import zlib
@@ -21,10 +21,10 @@ from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import make_runs
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.sources import SourceFile
+from lithodask.ingest.updates.cached_runs import pack, unpack
 from lithodask.ingest.updates.ledger import SHARDS
-from lithodask.ingest.updates.outcomes import Outcome, ReadResult, Refusal
-from lithodask.ingest.updates.pieces import pack, unpack
-from lithodask.ingest.updates.read import keep, refusing, rules_for
+from lithodask.ingest.updates.outcomes import FileRuns, ReadResult, Refusal
+from lithodask.ingest.updates.read import keep, rules_for, with_refusal
 from lithodask.job import Job
 from lithodask.store.files import Folder
 
@@ -42,7 +42,7 @@ class _Shuffle:
 
 
 @dataclass
-class _Dealt:
+class _BlockShares:
     ranges: list[tuple[int, _Range]]
     faults: dict[str, str]
     notes: Notes
@@ -51,27 +51,29 @@ class _Dealt:
 def split_table(job: Job, file: SourceFile, table: LargeTable, rules: Rules) -> ReadResult:
     buckets = -(-table.rows // rules.block_rows)
     shuffle = _Shuffle(file, table, buckets, rules_for(file, rules), job.store.folder)
-    outcome = Outcome(notes=table.notes, headings=table.headings)
+    whole = FileRuns(notes=table.notes, headings=table.headings)
     ranges: dict[int, list[_Range]] = {}
     faults: dict[str, str] = {}
     try:
-        for dealt in _in_order(job, "splitting a table", _deal, [*range(table.blocks)], shuffle):
-            if isinstance(dealt, Refusal | Failure):
-                return dealt
-            for bucket, found in dealt.ranges:
+        for shared_out in _in_order(
+            job, "splitting a table", _split_block, [*range(table.blocks)], shuffle
+        ):
+            if isinstance(shared_out, Refusal | Failure):
+                return shared_out
+            for bucket, found in shared_out.ranges:
                 ranges.setdefault(bucket, []).append(found)
-            faults = dealt.faults | faults
-            outcome.notes.merge(dealt.notes)
+            faults = shared_out.faults | faults
+            whole.notes.merge(shared_out.notes)
         shares = [ranges[bucket] for bucket in sorted(ranges)]
-        for made in _in_order(job, "gathering its wells", _gather, shares, shuffle, faults):
+        for made in _in_order(job, "gathering its wells", _gather_wells, shares, shuffle, faults):
             if isinstance(made, Refusal | Failure):
                 return made
-            outcome.pieces += made.pieces
-            outcome.left_out |= made.left_out
-            outcome.notes.merge(made.notes)
+            whole.runs += made.runs
+            whole.left_out |= made.left_out
+            whole.notes.merge(made.notes)
     finally:
         job.store.folder.clear(SHARDS)
-    return outcome if ranges else Refusal("it has no data rows")
+    return whole if ranges else Refusal("it has no data rows")
 
 
 def _in_order(job: Job, step: str, task: Any, items: list[Any], *shared: Any) -> list[Any]:
@@ -80,17 +82,17 @@ def _in_order(job: Job, step: str, task: Any, items: list[Any], *shared: Any) ->
     return [result for _, result in sorted(done, key=lambda pair: pair[0][0])]
 
 
-@refusing
-def _deal(item: tuple[int, int], shuffle: _Shuffle) -> _Dealt:
+@with_refusal
+def _split_block(item: tuple[int, int], shuffle: _Shuffle) -> _BlockShares:
     _, block = item
-    dealt = _Dealt([], {}, Notes())
+    shared_out = _BlockShares([], {}, Notes())
     with shuffle.file.open(shuffle.folder.options) as file:
         tables = read_block_tables(
             file, shuffle.table, block, shuffle.table.layout.used, shuffle.rules
         )
         for batch, table in enumerate(tables):
-            rows = extract(table, shuffle.table.layout, shuffle.rules, dealt.notes)
-            dealt.faults = rows.faults | dealt.faults
+            rows = extract(table, shuffle.table.layout, shuffle.rules, shared_out.notes)
+            shared_out.faults = rows.faults | shared_out.faults
             if not len(rows.table):
                 continue
             names = [rows.table[role] for role in IDENTITY[1:] if role in rows.table.column_names]
@@ -100,9 +102,9 @@ def _deal(item: tuple[int, int], shuffle: _Shuffle) -> _Dealt:
             for bucket, share in _by_bucket(rows.table, names, shuffle.buckets):
                 start = sink.tell()
                 sink.write(pack(share))
-                dealt.ranges.append((bucket, (name, start, sink.tell())))
+                shared_out.ranges.append((bucket, (name, start, sink.tell())))
             shuffle.folder.write(name, memoryview(sink.getvalue()), durable=False)
-    return dealt
+    return shared_out
 
 
 def _by_bucket(
@@ -120,8 +122,10 @@ def _by_bucket(
             yield bucket, rows.slice(end - size, size)
 
 
-@refusing
-def _gather(item: tuple[int, list[_Range]], shuffle: _Shuffle, faults: dict[str, str]) -> Outcome:
+@with_refusal
+def _gather_wells(
+    item: tuple[int, list[_Range]], shuffle: _Shuffle, faults: dict[str, str]
+) -> FileRuns:
     folder = shuffle.folder
     shares = [
         unpack(folder.fs.cat_file(folder.path(name), start=start, end=end))
@@ -129,8 +133,8 @@ def _gather(item: tuple[int, list[_Range]], shuffle: _Shuffle, faults: dict[str,
     ]
     rows = Rows(pa.concat_tables(shares).combine_chunks(), faults)
     del shares
-    outcome = Outcome()
+    whole = FileRuns()
     name = well_named_after(shuffle.file.path, shuffle.rules)
-    runs = make_runs(rows, shuffle.table.layout, shuffle.rules, name, outcome.notes)
-    keep(runs, outcome, shuffle.rules, folder)
-    return outcome
+    runs = make_runs(rows, shuffle.table.layout, shuffle.rules, name, whole.notes)
+    keep(runs, whole, shuffle.rules, folder)
+    return whole

@@ -5,18 +5,24 @@ from dataclasses import replace
 
 from lithodask.errors import Failure
 from lithodask.ingest.updates.changes import fill_in_sources
-from lithodask.ingest.updates.files import Files
+from lithodask.ingest.updates.files import InputFiles
+from lithodask.ingest.updates.grouping import well_subject
 from lithodask.ingest.updates.ledger import (
+    CACHED_RUNS,
     CHECKS,
     LEDGER,
-    PIECES,
     SHARDS,
     FileRecord,
+    cache_file,
     load_ledger,
-    piece_file,
 )
-from lithodask.ingest.updates.plan import Entries, Plan, Verdicts, plan_wells, why_columns_differ
-from lithodask.ingest.updates.recipes import well_subject
+from lithodask.ingest.updates.plan import (
+    Entries,
+    UpdatePlan,
+    Verdicts,
+    plan_wells,
+    why_columns_differ,
+)
 from lithodask.job import Job, Problem
 from lithodask.store.layout import Store
 from lithodask.wording import listed
@@ -31,7 +37,7 @@ _INDEXES = (
 def ingest(job: Job) -> None:
     """Bring `wells/` up to date. The store exists, and the caller holds its lock."""
     _drop_damaged_indexes(job)
-    files = Files.look(job)
+    files = InputFiles.look(job)
     listing = job.store.wells.scan()
     entries = _filled_in(listing.entries, files)
     if entries != listing.entries:  # before the ledger, which is about to forget
@@ -41,24 +47,24 @@ def ingest(job: Job) -> None:
         *(job.store.wells.file(k) for k in entries if entries[k].damaged),
     }
     job.counts.update(files_read=0, wells_written=0, wells_removed=0)
-    # A damaged piece shows only when a well is built; the next round reads its file again.
+    # A damaged cached run shows only when a well is built; the next round reads its file again.
     for _ in range(3):
         job.counts["files_read"] += files.read_stale()
-        plan, lost_pieces = _checked_plan(files, entries)
-        if not lost_pieces:
+        plan, lost_runs = _checked_plan(files, entries)
+        if not lost_runs:
             _remove_wells(job, plan)
-            lost_pieces = _write_wells(job, plan, list(files.rules.stored.curves))
+            lost_runs = _write_wells(job, plan, list(files.rules.stored.curves))
             entries = plan.entries
-        if not lost_pieces:
+        if not lost_runs:
             break
-        files.lose(lost_pieces)
+        files.lose(lost_runs)
     job.store.wells.save_index(entries.values())
     files.save()
     for key, entry in sorted(entries.items()) if damaged else ():
         if not entry.damaged and job.store.wells.file(key) in damaged:
             reason = "its stored file was damaged or gone, and was rebuilt from its inputs"
             job.problems.append(Problem(well_subject(key), reason, left_out=False))
-    _drop_unused_pieces(files)
+    _drop_unused_runs(files)
     strays = set(listing.unreadable) - set(map(job.store.wells.file, entries))
     while job.prune and strays:
         job.store.folder.remove(strays.pop())
@@ -77,12 +83,12 @@ def _drop_damaged_indexes(job: Job) -> None:
         job.problems.append(Problem(name, reason, left_out=False))
 
 
-def _filled_in(entries: Entries, files: Files) -> Entries:
+def _filled_in(entries: Entries, files: InputFiles) -> Entries:
     return {entry.key: entry for entry in fill_in_sources(list(entries.values()), files)}
 
 
-def _checked_plan(files: Files, entries: Entries) -> tuple[Plan, set[str]]:
-    """The plan once workers have made its checks, and the pieces that they found damaged.
+def _checked_plan(files: InputFiles, entries: Entries) -> tuple[UpdatePlan, set[str]]:
+    """The plan once workers have made its checks, and the cached runs that they found damaged.
 
     Verdicts are saved, so that a run with nothing new starts no cluster.
     """
@@ -94,21 +100,21 @@ def _checked_plan(files: Files, entries: Entries) -> tuple[Plan, set[str]]:
     failures: Verdicts = {}
     lost: set[str] = set()
     if unmade := [check for name, check in checks.items() if name not in saved]:
-        from lithodask.ingest.updates.build import LostPieces
+        from lithodask.ingest.updates.build import LostRuns
         from lithodask.ingest.updates.checks import check_well
 
         for check, result in job.for_each(
             "comparing wells", check_well, unmade, job.store, job.config.catalogue
         ):
-            if isinstance(result, LostPieces):
+            if isinstance(result, LostRuns):
                 lost.update(result.names)
             elif isinstance(result, Failure):
                 failures[check.digest] = {"failure": result.reason}
             else:
                 verdicts[check.digest] = result
         plan = plan_wells(files, entries, verdicts | failures)
-    built = {recipe.key for recipe, _ in plan.build}
-    for name in [name for name in verdicts if checks[name].recipe.key in built]:
+    built = {planned.key for planned, _ in plan.build}
+    for name in [name for name in verdicts if checks[name].planned.key in built]:
         # Once the well is written it has nothing to lose, and only its namesakes are checked.
         verdict = {"contradicting": verdicts.pop(name)["contradicting"]}
         if checks[name].namesakes:
@@ -118,7 +124,7 @@ def _checked_plan(files: Files, entries: Entries) -> tuple[Plan, set[str]]:
     return plan, lost
 
 
-def _remove_wells(job: Job, plan: Plan) -> None:
+def _remove_wells(job: Job, plan: UpdatePlan) -> None:
     """Before any is written, so that a well which moves is never in two places."""
     if plan.remove:
         job.store.wells.save_index(plan.entries.values())
@@ -127,20 +133,22 @@ def _remove_wells(job: Job, plan: Plan) -> None:
     job.counts["wells_removed"] += len(plan.remove)
 
 
-def _write_wells(job: Job, plan: Plan, curves: list[str]) -> set[str]:
-    """The names of the pieces that turned out to be damaged."""
-    if not plan.build and not plan.conform:
+def _write_wells(job: Job, plan: UpdatePlan, curves: list[str]) -> set[str]:
+    """The names of the cached runs that turned out to be damaged."""
+    if not plan.build and not plan.new_columns:
         return set()
-    from lithodask.ingest.updates.build import LostPieces, build_well, conform_well
+    from lithodask.ingest.updates.build import LostRuns, build_well, change_columns
 
-    recipes = [recipe for recipe, _ in plan.build]
-    built = job.for_each("writing wells", build_well, recipes, job.store, job.config.catalogue)
-    results = [(recipe.key, result) for recipe, result in built]
-    conformed = job.for_each("changing columns", conform_well, plan.conform, curves, job.store)
-    results += [((record.field, record.well), result) for record, result in conformed]
+    planned_wells = [planned for planned, _ in plan.build]
+    built = job.for_each(
+        "writing wells", build_well, planned_wells, job.store, job.config.catalogue
+    )
+    results = [(planned.key, result) for planned, result in built]
+    changed = job.for_each("changing columns", change_columns, plan.new_columns, curves, job.store)
+    results += [((record.field, record.well), result) for record, result in changed]
     lost = set()
     for key, result in results:
-        if isinstance(result, LostPieces):
+        if isinstance(result, LostRuns):
             lost.update(result.names)
         elif isinstance(result, Failure):
             plan.problems.append(Problem(well_subject(key), f"not written: {result.reason}"))
@@ -150,10 +158,10 @@ def _write_wells(job: Job, plan: Plan, curves: list[str]) -> set[str]:
     return lost
 
 
-def _drop_unused_pieces(files: Files) -> None:
+def _drop_unused_runs(files: InputFiles) -> None:
     folder = files.job.store.folder
-    used = {piece_file(piece.name) for record in files.ledger.values() for piece in record.pieces}
-    for name in folder.stamps(PIECES).keys() - used:
+    used = {cache_file(run.name) for record in files.ledger.values() for run in record.runs}
+    for name in folder.stamps(CACHED_RUNS).keys() - used:
         folder.remove(name)
     folder.clear(SHARDS)  # what a killed run left of a large table
 
@@ -170,13 +178,13 @@ def _well_problems(entries: Entries, strays: set[str]) -> Iterator[Problem]:
 
 def pending(job: Job) -> list[tuple[str, str]]:
     """What `ingest` would do and why, with no cluster and no write."""
-    files = Files.look(job)
+    files = InputFiles.look(job)
     listing = job.store.wells.scan()
     stale = files.stale()
     plan = plan_wells(
         files, _filled_in(listing.entries, files), job.store.folder.read_index(CHECKS)
     )
-    building = {job.store.wells.file(recipe.key) for recipe, _ in plan.build}
+    building = {job.store.wells.file(planned.key) for planned, _ in plan.build}
     # A file that has yet to be read may give the wells that these concern.
     strays = set() if stale else set(listing.unreadable) - building
     job.problems += files.problems(set(stale), plan.kept_files)
@@ -186,10 +194,10 @@ def pending(job: Job) -> list[tuple[str, str]]:
     job.problems += _well_problems(plan.entries, strays)
     return [
         *((files.found.files[key].subject, why) for key, why in stale.items()),
-        *((well_subject(recipe.key), why) for recipe, why in plan.build),
+        *((well_subject(planned.key), why) for planned, why in plan.build),
         *(
             (well_subject((well.field, well.well)), why_columns_differ(well))
-            for well in plan.conform
+            for well in plan.new_columns
         ),
         *((well_subject(key), "no input gives it, so it is removed") for key in plan.remove),
     ]

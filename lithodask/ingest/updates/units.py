@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lithodask.ingest.runs.units import DEPTH, settle_unit
-from lithodask.ingest.updates.ledger import FileRecord, Piece
+from lithodask.ingest.runs.units import DEPTH, unit_by_vote
+from lithodask.ingest.updates.ledger import CachedRun, FileRecord
 from lithodask.store.dataset import WellKey
 from lithodask.store.wells import WellRecord
 from lithodask.wells.catalogue import built_in
@@ -15,7 +15,7 @@ Units = dict[str, str | None]
 """By curve or DEPTH; None where the user must say."""
 
 
-def _circles(well: WellKey, record: FileRecord) -> list[tuple[object, ...]]:
+def _voting_groups(well: WellKey, record: FileRecord) -> list[tuple[object, ...]]:
     """The sets of runs that a run is in, from the closest company to the loosest."""
     field = well[0]
     return [
@@ -30,22 +30,22 @@ def _circles(well: WellKey, record: FileRecord) -> list[tuple[object, ...]]:
 class UnitVotes:
     """The units that the runs of each well, file, input and field are known to be in."""
 
-    def __init__(self, runs: Iterable[tuple[WellKey, FileRecord, Piece]]) -> None:
+    def __init__(self, runs: Iterable[tuple[WellKey, FileRecord, CachedRun]]) -> None:
         self._votes: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
         for well, record, run in runs:
             for name, choice in run.units.items():
-                for circle in _circles(well, record) if choice.vote else ():
-                    self._votes[name, circle][choice.vote or ""] += 1
+                for group in _voting_groups(well, record) if choice.vote else ():
+                    self._votes[name, group][choice.vote or ""] += 1
 
-    def units_of(self, well: WellKey, record: FileRecord, run: Piece) -> Units:
+    def units_of(self, well: WellKey, record: FileRecord, run: CachedRun) -> Units:
         """For each unit that the run leaves in doubt."""
         units: Units = {}
         for name, choice in run.units.items():
             if choice.certainty != "sure":
-                votes = [self._votes[name, circle] for circle in _circles(well, record)]
-                units[name] = settle_unit(name, choice, votes)
+                votes = [self._votes[name, group] for group in _voting_groups(well, record)]
+                units[name] = unit_by_vote(name, choice, votes)
                 # Other fields may raise a doubt about a depth, but never overrule it.
-                if name == DEPTH and settle_unit(name, choice, votes[:-1]) not in (
+                if name == DEPTH and unit_by_vote(name, choice, votes[:-1]) not in (
                     None,
                     units[name],
                 ):
@@ -53,7 +53,7 @@ class UnitVotes:
         return units
 
 
-def stored_units(well: WellRecord | None, key: str, run: Piece) -> dict[str, str]:
+def stored_units(well: WellRecord | None, key: str, run: CachedRun) -> dict[str, str]:
     """The units still in doubt that this run, or else an earlier one of its file, was stored in."""
     if well is None or not well.inferred_units:
         return {}
@@ -63,7 +63,7 @@ def stored_units(well: WellRecord | None, key: str, run: Piece) -> dict[str, str
     return {name: unit for name, unit in units.items() if unit in doubts.get(name, ())}
 
 
-def in_units(run: Piece, units: Units) -> Piece:
+def in_units(run: CachedRun, units: Units) -> CachedRun:
     """The run as it is once its units are applied."""
     run = replace(run, curves=[curve for curve in run.curves if units.get(curve, curve)])
     if not (name := units.get(DEPTH)) or name == run.depth_unit:

@@ -1,4 +1,4 @@
-"""On a worker: pieces are written and read back, named by their values."""
+"""On a worker: runs are written under `state/` and read back, named by their values."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from lithodask.digests import digest, digest_bytes
 from lithodask.ingest.runs.run import METRES, Run
 from lithodask.ingest.splice import curves_of
-from lithodask.ingest.updates.ledger import Piece, piece_file
+from lithodask.ingest.updates.ledger import CachedRun, cache_file
 from lithodask.store.files import Folder
 
 _CHECK_BYTES = 24
@@ -40,16 +40,16 @@ def column_digest(column: pa.ChunkedArray) -> str:
     return digest_bytes(column.to_numpy().data)
 
 
-def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
+def write_cached_run(run: Run, is_log: bool, folder: Folder) -> CachedRun:
     samples, who = run.samples, run.identity
     values = {name: column_digest(samples[name]) for name in samples.column_names}
     name = digest(who.well, who.uwi, who.api, values)
     packed = pack(samples)
-    # A piece that a power cut damages fails its check, and its file is read again.
-    folder.write(piece_file(name), _check(name, packed) + packed, durable=False)
+    # A cached run that a power cut damages fails its check, and its file is read again.
+    folder.write(cache_file(name), _check(name, packed) + packed, durable=False)
     unit = run.depth_unit or (METRES if is_log else None)
     curves = curves_of(samples)
-    piece = Piece(
+    cached = CachedRun(
         name,
         **vars(who),
         rows=len(samples),
@@ -62,23 +62,24 @@ def write_piece(run: Run, is_log: bool, folder: Folder) -> Piece:
         units=run.units,
         set_aside=run.set_aside,
         could_be=run.could_be,
+        header=run.header,
     )
-    return with_span(piece, samples)
+    return with_span(cached, samples)
 
 
-def with_span(piece: Piece, samples: pa.Table) -> Piece:
-    """The piece with the depths that its samples cover, and whether they have labels."""
+def with_span(run: CachedRun, samples: pa.Table) -> CachedRun:
+    """The cached run with the depths that its samples cover, and whether they have labels."""
     ends = pc.min_max(samples["depth"]).as_py()
     bases = pc.max(samples["base"]).as_py() if "base" in samples.column_names else ends["max"]
     span = [ends["min"], max(ends["max"], bases)]
-    return replace(piece, span=span, has_labels="label" in samples.column_names)
+    return replace(run, span=span, has_labels="label" in samples.column_names)
 
 
-def read_piece(piece: Piece, folder: Folder) -> pa.Table | None:
+def read_cached_run(run: CachedRun, folder: Folder) -> pa.Table | None:
     """None if it is damaged or gone."""
     try:
-        data = memoryview(folder.read(piece_file(piece.name)))
+        data = memoryview(folder.read(cache_file(run.name)))
     except FileNotFoundError:
         return None
     check, packed = data[:_CHECK_BYTES], data[_CHECK_BYTES:]
-    return unpack(packed) if check == _check(piece.name, packed) else None
+    return unpack(packed) if check == _check(run.name, packed) else None

@@ -1,4 +1,4 @@
-"""Pieces are grouped into a recipe for each well."""
+"""The runs of all files are grouped by well: what each stored well should be made of."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -8,12 +8,12 @@ from typing import Any
 from lithodask.digests import digest
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.units import DEPTH
-from lithodask.ingest.updates.ledger import FileRecord, Ledger, Piece
+from lithodask.ingest.updates.ledger import CachedRun, FileRecord, Ledger
 from lithodask.ingest.updates.units import Units, UnitVotes, in_units, stored_units
 from lithodask.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
-from lithodask.wells.identity import WellFinder, name_wells, number_key
+from lithodask.wells.identity import WellFinder, WellHeader, name_wells, number_key
 from lithodask.wells.names import alias_line, as_yaml
 from lithodask.wording import listed
 
@@ -25,34 +25,34 @@ def well_subject(key: WellKey) -> str:
     return f"well {key[1]} of field {key[0]}"
 
 
-Source = dict[str, Any]
+SourceRecord = dict[str, Any]
 """What one file gave of one well. It is stored with the well, and so outlasts `state/`."""
 
 
-def source_of(record: FileRecord, well: str) -> Source:
+def source_of(record: FileRecord, well: str) -> SourceRecord:
     names = ("kind", "entry", "size", "checksum", "last_line", "selection")
     about = {name: getattr(record, name) for name in names}
     empty = {"pieces": [], "rows": 0, "columns": [], "span": [], "readings": ""}
     return about | empty | {"path": record.subject, "well": well}
 
 
-def add_piece(source: Source, piece: Piece) -> None:
-    depths = [*source["span"], *piece.span]
-    source["pieces"].append(piece.name)
-    source["rows"] += piece.rows
-    source["readings"] += piece.readings
-    source["columns"] = sorted({*source["columns"], *piece.curves, *["label"] * piece.has_labels})
+def add_run(source: SourceRecord, run: CachedRun) -> None:
+    depths = [*source["span"], *run.span]
+    source["pieces"].append(run.name)
+    source["rows"] += run.rows
+    source["readings"] += run.readings
+    source["columns"] = sorted({*source["columns"], *run.curves, *["label"] * run.has_labels})
     source["span"] = depths and [min(depths), max(depths)]
 
 
 @dataclass
-class Recipe:
+class PlannedWell:
     key: WellKey
-    pieces: dict[str, list[Piece]] = field(
+    runs: dict[str, list[CachedRun]] = field(
         default_factory=lambda: {"inputs": [], "labels": [], "tops": []}
     )
     """By kind of file; runs are in order of priority."""
-    sources: dict[str, Source] = field(default_factory=dict)
+    sources: dict[str, SourceRecord] = field(default_factory=dict)
     """By the ledger's key: enough to tell, without the ledger, whether a file is gone or shrank."""
     formation_logs: list[str] = field(default_factory=list)
     curves: list[str] = field(default_factory=list)
@@ -64,24 +64,34 @@ class Recipe:
 
     @property
     def depth_kind(self) -> str:
-        return self.pieces["inputs"][0].depth_kind or DEPTH_KINDS[0]
+        return self.runs["inputs"][0].depth_kind or DEPTH_KINDS[0]
 
-    def add(self, key: str, record: FileRecord, piece: Piece) -> None:
-        source = self.sources.setdefault(key, source_of(record, piece.well))
-        add_piece(source, piece)
-        if all(piece.name != other.name for other in self.pieces[record.kind]):
-            self.pieces[record.kind].append(piece)
+    @property
+    def header(self) -> WellHeader:
+        """Each item as the first run that has it gives it."""
+        header: WellHeader = {}
+        for run in self.runs["inputs"]:
+            header |= {name: item for name, item in run.header.items() if name not in header}
+        return header
+
+    def add(self, key: str, record: FileRecord, run: CachedRun) -> None:
+        source = self.sources.setdefault(key, source_of(record, run.well))
+        add_run(source, run)
+        if all(run.name != other.name for other in self.runs[record.kind]):
+            self.runs[record.kind].append(run)
 
     @property
     def digest(self) -> str:
-        made_of = [
-            [(piece.name, piece.depth_unit) for piece in pieces] for pieces in self.pieces.values()
-        ]
-        return digest(made_of, self.formation_logs, self.curves, self.units, self.depth_kind)
+        made_of = [[(run.name, run.depth_unit) for run in runs] for runs in self.runs.values()]
+        return digest(
+            made_of, self.formation_logs, self.curves, self.units, self.depth_kind, self.header
+        )
 
 
-def _by_priority(ledger: Ledger, present: Collection[str]) -> list[tuple[str, FileRecord, Piece]]:
-    every = [(key, record, piece) for key, record in ledger.items() for piece in record.pieces]
+def _by_priority(
+    ledger: Ledger, present: Collection[str]
+) -> list[tuple[str, FileRecord, CachedRun]]:
+    every = [(key, record, run) for key, record in ledger.items() for run in record.runs]
     return sorted(
         every,
         key=lambda one: (
@@ -94,13 +104,13 @@ def _by_priority(ledger: Ledger, present: Collection[str]) -> list[tuple[str, Fi
     )
 
 
-_FileRun = tuple[str, FileRecord, Piece]
+_RunOfFile = tuple[str, FileRecord, CachedRun]
 """A run with its file's key and record."""
 
 
 def _with_units(
     well: WellKey,
-    one: _FileRun,
+    one: _RunOfFile,
     votes: UnitVotes,
     stored: WellRecord | None,
     problems: list[Problem],
@@ -119,15 +129,15 @@ def _with_units(
     return units
 
 
-def _recipe(
+def _planned_well(
     well: WellKey,
-    runs: list[_FileRun],
+    runs: list[_RunOfFile],
     units: list[Units],
     needed: Collection[str],
     problems: list[Problem],
-) -> Recipe:
+) -> PlannedWell:
     """From the runs whose depth has a known unit and is of the best kind."""
-    recipe, left_out = Recipe(well), []
+    planned, left_out = PlannedWell(well), []
     placed = [run for (_, _, run), own in zip(runs, units, strict=True) if own.get(DEPTH, "m")]
     logged = [run for run in placed if run.curves] or placed
     kind = min((run.depth_kind or "MD" for run in logged), key=DEPTH_KINDS.index, default="")
@@ -140,9 +150,9 @@ def _recipe(
             reason += f" in {kind}; under `files`, give it `skip: true`, or `depth_kind: {kind}` if"
             left_out.append(Problem(record.subject, f"{reason} the two are the same here"))
         else:
-            if own and all(run.name != other.name for other in recipe.pieces["inputs"]):
-                recipe.units[run.name] = own
-            recipe.add(key, record, in_units(run, own))
+            if own and all(run.name != other.name for other in planned.runs["inputs"]):
+                planned.units[run.name] = own
+            planned.add(key, record, in_units(run, own))
             faults = run.set_aside | {n: run.units[n].question for n in own if own[n] is None}
             problems += [
                 Problem(record.subject, f"{start}: {curve} is set aside: {faults[curve]}")
@@ -150,97 +160,99 @@ def _recipe(
                 if curve in faults
             ]
     if not placed:
-        recipe.fault = left_out.pop()
+        planned.fault = left_out.pop()
         for key, record, run in runs:
-            recipe.add(key, record, run)
-    problems += [*left_out, *_curves_not_found(recipe, needed)]
-    return recipe
+            planned.add(key, record, run)
+    problems += [*left_out, *_curves_not_found(planned, needed)]
+    return planned
 
 
-def _curves_not_found(recipe: Recipe, needed: Collection[str]) -> Iterator[Problem]:
-    runs = recipe.pieces["inputs"]
+def _curves_not_found(planned: PlannedWell, needed: Collection[str]) -> Iterator[Problem]:
+    runs = planned.runs["inputs"]
     for curve in needed:
         alike = list(dict.fromkeys(name for run in runs for name in run.could_be.get(curve, ())))
         if alike and not any(curve in run.curves for run in runs):
             reason = f"it has no {curve}, but has {listed(alike)}, which could be it; if so, add"
             reason += f" {alias_line(curve, alike[0])}"
-            yield Problem(well_subject(recipe.key), reason, left_out=False)
+            yield Problem(well_subject(planned.key), reason, left_out=False)
 
 
-def make_recipes(
+def group_runs(
     ledger: Ledger,
     present: Collection[str],
     rules: Rules,
     stored: Mapping[WellKey, Entry[WellRecord]],
     problems: list[Problem],
-) -> dict[WellKey, Recipe]:
+) -> dict[WellKey, PlannedWell]:
     logs = [one for one in _by_priority(ledger, present) if one[1].kind == "inputs"]
     keys = name_wells(run.identity for _, _, run in logs)
     votes = UnitVotes((keys[run.identity], record, run) for _, record, run in logs)
     by_well = defaultdict(list)
     for one in logs:
         by_well[keys[one[2].identity]].append(one)
-    recipes, finder = {}, WellFinder(keys)
+    planned_wells, finder = {}, WellFinder(keys)
     for well, runs in by_well.items():
         before = stored[well].record if well in stored else None
         units = [_with_units(well, one, votes, before, problems) for one in runs]
-        recipes[well] = _recipe(well, runs, units, rules.needs(well[0]).curves, problems)
+        planned_wells[well] = _planned_well(
+            well, runs, units, rules.needs(well[0]).curves, problems
+        )
     for key, record in sorted(ledger.items(), key=lambda pair: (pair[1].rank, pair[0])):
         if record.kind != "inputs":
-            problems += _attach_intervals(key, record, recipes, finder)
+            problems += _attach_intervals(key, record, planned_wells, finder)
     curves = list(rules.stored.curves)
     of_rock = {name for name in curves if rules.catalogue.curve(name).formation_log}
-    for (field_name, _), recipe in recipes.items():
-        recipe.formation_logs = sorted(of_rock.intersection(rules.needs(field_name).curves))
-        recipe.curves = curves
-    problems += _shared_numbers(recipes)
-    return recipes
+    for (field_name, _), planned in planned_wells.items():
+        planned.formation_logs = sorted(of_rock.intersection(rules.needs(field_name).curves))
+        planned.curves = curves
+    problems += _shared_numbers(planned_wells)
+    return planned_wells
 
 
 def _attach_intervals(
-    key: str, record: FileRecord, recipes: dict[WellKey, Recipe], finder: WellFinder
+    key: str, record: FileRecord, planned_wells: dict[WellKey, PlannedWell], finder: WellFinder
 ) -> Iterator[Problem]:
     unmatched = []
-    for piece in record.pieces:
-        wells = finder.find(piece.identity)
-        rows = f"its {piece.rows} rows for {piece.well} are not used"
-        if not wells and piece.name_is_guess and record.path == record.entry:
+    for run in record.runs:
+        wells = finder.find(run.identity)
+        rows = f"its {run.rows} rows for {run.well} are not used"
+        if not wells and run.name_is_guess and record.path == record.entry:
             why = "it has no known well column, and no well has the file's name"
             yield Problem(record.subject, f"{why}; set `columns: {{well: NAME}}`")
         elif not wells:
-            similar = finder.spelled_like(piece.well)
-            unmatched.append(f"{piece.well} (is it '{similar}'?)" if similar else piece.well)
+            similar = finder.spelled_like(run.well)
+            unmatched.append(f"{run.well} (is it '{similar}'?)" if similar else run.well)
         elif len(wells) > 1:
             choices = listed([well_subject(well) for well in wells])
             reason = f"{rows}: they could mean {choices}; set `field`, or add a UWI column"
             yield Problem(record.subject, reason)
-        elif recipes[wells[0]].fault:
+        elif planned_wells[wells[0]].fault:
             continue
-        elif piece.depth_kind not in ("", kind := recipes[wells[0]].depth_kind):
-            why = f"its depths are {piece.depth_kind} and the logs' are {kind}"
+        elif run.depth_kind not in ("", kind := planned_wells[wells[0]].depth_kind):
+            why = f"its depths are {run.depth_kind} and the logs' are {kind}"
             mend = f"give {kind}, or set `depth_kind: {kind}` if the two are the same here"
             yield Problem(record.subject, f"{rows}: {why}; {mend}")
-        elif piece.depth_unit:
-            recipes[wells[0]].add(key, record, piece)
+        elif run.depth_unit:
+            planned_wells[wells[0]].add(key, record, run)
         else:
-            runs = recipes[wells[0]].pieces["inputs"]
+            runs = planned_wells[wells[0]].runs["inputs"]
             if len({run.depth_unit for run in runs}) > 1:
                 why = "it states no depth unit, and the well's files differ in theirs; set `units`"
                 yield Problem(record.subject, f"{rows}: {why}")
             else:
                 unit, factor = runs[0].depth_unit, runs[0].metres_per_unit
-                inherited = replace(piece, depth_unit=unit, metres_per_unit=factor)
-                recipes[wells[0]].add(key, record, inherited)
+                inherited = replace(run, depth_unit=unit, metres_per_unit=factor)
+                planned_wells[wells[0]].add(key, record, inherited)
     if unmatched:
         reason = f"rows that match no well are not used: {listed(unmatched, 20)}"
         yield Problem(record.subject, reason, left_out=False)
 
 
-def _shared_numbers(recipes: dict[WellKey, Recipe]) -> Iterator[Problem]:
+def _shared_numbers(planned_wells: dict[WellKey, PlannedWell]) -> Iterator[Problem]:
     """One well under two spellings would be in training and in validation at once."""
     names = defaultdict(set)
-    for (field_name, name), recipe in recipes.items():
-        for run in recipe.pieces["inputs"]:
+    for (field_name, name), planned in planned_wells.items():
+        for run in planned.runs["inputs"]:
             if number := run.uwi or run.api:
                 names[field_name, number_key(number)].add(name)
     for (field_name, _), sharing in names.items():
