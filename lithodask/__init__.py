@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         plot_well,
         read_predictions,
         read_wells,
+        read_zones,
         run,
     )
     from lithodask.errors import LithodaskError
@@ -31,6 +32,7 @@ __all__ = [
     "plot_well",
     "read_predictions",
     "read_wells",
+    "read_zones",
     "run",
 ]
 

@@ -82,14 +82,50 @@ def export(
     to: str | os.PathLike[str],
     *,
     format: str = "las",
-    min_thickness: float = 0,
+    net: Names = None,
+    depth_unit: str | None = None,
+    probabilities: bool | None = None,
+    results_only: bool | None = None,
+    min_thickness: float | None = None,
     client: Client | None = None,
 ) -> Exported:
-    """Write the predictions into a folder, as `las` files or as tables of `beds`."""
+    """Write `las` files, or tables of `beds`, `zones` or `tops`, into a folder.
+
+    `net` takes the place of `lithology.net`, and the other options that of the config's `export`.
+    """
     from lithodask.commands import export as export_stage
 
     with _job(config, client) as job:
-        return export_stage.export(job, format, os.fspath(to), min_thickness)
+        return export_stage.export(
+            job,
+            format,
+            os.fspath(to),
+            None if net is None else _as_list(net),
+            depth_unit=depth_unit,
+            probabilities=probabilities,
+            results_only=results_only,
+            min_thickness=min_thickness,
+        )
+
+
+def read_zones(
+    config: ConfigSource,
+    *,
+    net: Names = None,
+    depth_unit: str | None = None,
+    client: Client | None = None,
+) -> pd.DataFrame:
+    """The table that `export` writes as zones.csv. `attrs["notes"]` says what was left out."""
+    from lithodask.commands.export import settings_with
+    from lithodask.exports.zone_table import zone_table
+
+    with _job(config, client) as job:
+        fields = Fields(job.config, _existing_store(job.config))
+        unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
+        table = zone_table(job, fields, unit, None if net is None else _as_list(net))
+    frame = as_frame(table.as_arrow())
+    frame.attrs["notes"] = [f"{problem.subject}: {problem.reason}" for problem in job.problems]
+    return frame
 
 
 def _select(keys: Sequence[WellKey], fields: Names, wells: Names) -> list[WellKey]:

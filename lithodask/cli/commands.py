@@ -140,18 +140,41 @@ def report(config: ConfigPath, overrides: Overrides = None) -> None:
 def export(
     config: ConfigPath,
     to: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
-    format: Annotated[str, typer.Option(metavar="las|beds", help="What to write.")] = "las",
+    format: Annotated[
+        str, typer.Option(metavar="las|beds|zones|tops", help="What to write.")
+    ] = "las",
+    net: Annotated[
+        list[str] | None, typer.Option(metavar="CLASS", help="zones: a net class; repeat for more.")
+    ] = None,
+    depth_unit: Annotated[
+        str | None, typer.Option(metavar="m|ft", help="The unit of depths and thicknesses.")
+    ] = None,
+    probabilities: Annotated[
+        bool | None, typer.Option("--probabilities", help="las: add a curve for each class.")
+    ] = None,
+    results_only: Annotated[
+        bool | None, typer.Option("--results-only", help="las: leave out the logs.")
+    ] = None,
     min_thickness: Annotated[
-        float, typer.Option(metavar="METRES", help="Thinner beds join a neighbour.")
-    ] = 0,
+        float | None, typer.Option(metavar="METRES", help="beds: thinner ones join a neighbour.")
+    ] = None,
     overrides: Overrides = None,
 ) -> None:
-    """Write the predictions as a LAS file per well, or as tables of beds."""
+    """Write a LAS file per well, or tables of beds, zones or tops."""
     from lithodask.cli import display
     from lithodask.commands import export
 
     with open_job(config, overrides) as job:
-        exported = export.export(job, format, to, min_thickness)
+        exported = export.export(
+            job,
+            format,
+            to,
+            net or None,
+            depth_unit=depth_unit,
+            probabilities=probabilities,
+            results_only=results_only,
+            min_thickness=min_thickness,
+        )
     display.show(f"Files exported: {len(exported.files):,}")
     finish(exported.problems)
 

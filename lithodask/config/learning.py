@@ -29,6 +29,10 @@ class Lithology(Section):
     rename: dict[str, str | None] = Field(
         {}, description="Label to class. Give two labels one name to merge them, or null to drop."
     )
+    # It bears on no model, so it is in no dump of the settings. Read it by `Config.net_for`.
+    net: Many[str] = Field(
+        [], exclude=True, description="The classes or groups that count as net in the zone table."
+    )
     penalty: Location | None = Field(
         None, description="A table of costs, true class by answer; the cheapest answer is given."
     )

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from lithodask.config.cluster import Cluster
 from lithodask.config.experiments import Compare, Sweep
+from lithodask.config.export import Export
 from lithodask.config.inputs import Reading
 from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.options import Options
@@ -36,6 +37,7 @@ class Config(Learning, Reading, Section):
     compare: Compare = Compare()
     sweep: Sweep = Sweep()
     report: Report = Report()
+    export: Export = Export()
 
     @model_validator(mode="after")
     def _named_models_exist(self) -> Self:
@@ -55,6 +57,11 @@ class Config(Learning, Reading, Section):
         general = self.model_dump(include=set(Learning.model_fields))
         own = self.fields[field].model_dump(exclude_unset=True) if field in self.fields else {}
         return FieldSettings.model_validate(merged(general, own))
+
+    def net_for(self, field: str) -> list[str]:
+        """A field's own `lithology.net`, else the general one."""
+        own = self.fields.get(field, self).lithology
+        return own.net if "net" in own.model_fields_set else self.lithology.net
 
     def curves_for(self, field: str) -> list[str]:
         """The curves that a field's wells are predicted from."""

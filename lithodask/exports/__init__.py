@@ -1,1 +1,1 @@
-"""LAS files and tables of beds."""
+"""LAS files, and tables of beds, zones and tops."""

@@ -1,24 +1,26 @@
 """Samples become beds, and beds become tables for a spreadsheet."""
 
-import csv
 import heapq
-import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lithodask.exports.selection import PredictedWell, on_workers, predicted_wells
+from lithodask.exports.tables import DECIMALS, csv_file, csv_rows, in_unit
+from lithodask.job import Job
+from lithodask.project.fields import Fields
+from lithodask.store.layout import Store
 from lithodask.wells.extents import TOUCHING, extents
 
-SAMPLE_COLUMNS = ["depth", "base", "lithology", "confidence", "in_training"]
-BED_HEADER = [
-    *("field", "well", "top", "base", "thickness", "lithology", "mean_confidence", "in_training")
-]
-THICKNESS_HEADER = ["field", "well", "lithology", "thickness", "share", "beds", "in_training"]
-_DECIMALS = 4
+_SAMPLE_COLUMNS = ["depth", "base", "lithology", "confidence", "in_training"]
+_HEADERS = {
+    "beds.csv": "field well top base thickness lithology mean_confidence in_training depth_unit",
+    "thickness.csv": "field well lithology thickness share beds in_training depth_unit",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Bed:
 
     @property
     def thickness(self) -> float:
-        return round(self.base - self.top, _DECIMALS)
+        return round(self.base - self.top, DECIMALS)
 
 
 def find_beds(samples: pa.Table) -> list[Bed]:
@@ -46,8 +48,8 @@ def find_beds(samples: pa.Table) -> list[Bed]:
     weights = np.maximum(bases - tops, 1e-9)
     thickness = np.add.reduceat(weights, starts)
     columns = [
-        tops[starts].round(_DECIMALS),
-        np.maximum.reduceat(bases, starts).round(_DECIMALS),
+        tops[starts].round(DECIMALS),
+        np.maximum.reduceat(bases, starts).round(DECIMALS),
         which[starts],
         thickness,
         np.add.reduceat(samples["confidence"].to_numpy() * weights, starts) / thickness,
@@ -99,40 +101,31 @@ def without_thin_beds(found: list[Bed], least: float) -> list[Bed]:
     return [beds[number] for number in sorted(beds)]
 
 
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+def _bed_rows(beds: list[Bed], unit: str) -> Iterator[tuple]:
+    for bed in beds:
+        depths = (in_unit(metres, unit) for metres in (bed.top, bed.base, bed.thickness))
+        yield *depths, bed.lithology, round(bed.confidence, 3), bed.in_training
 
 
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_as_text, row) for row in rows)
-    return text.getvalue().encode()
-
-
-def bed_rows(field: str, well: str, beds: list[Bed]) -> bytes:
-    return csv_bytes(
-        (
-            field,
-            well,
-            b.top,
-            b.base,
-            b.thickness,
-            b.lithology,
-            round(b.confidence, 3),
-            b.in_training,
-        )
-        for b in beds
-    )
-
-
-def thickness_rows(field: str, well: str, beds: list[Bed]) -> bytes:
+def _thickness_rows(beds: list[Bed], unit: str) -> Iterator[tuple]:
     counts, whole = Counter(bed.lithology for bed in beds), sum(bed.thickness for bed in beds)
-    rows = []
     for lithology, count in sorted(counts.items()):
         own = [bed for bed in beds if bed.lithology == lithology]
-        thickness = round(sum(bed.thickness for bed in own), _DECIMALS)
+        thickness = sum(bed.thickness for bed in own)
         share, in_training = round(thickness / (whole or 1), 4), any(bed.in_training for bed in own)
-        rows.append((field, well, lithology, thickness, share, count, in_training))
-    return csv_bytes(rows)
+        yield lithology, in_unit(thickness, unit), share, count, in_training
+
+
+def _well_rows(well: PredictedWell, store: Store, min_thickness: float, unit: str) -> list[bytes]:
+    beds = without_thin_beds(find_beds(well.samples(store, _SAMPLE_COLUMNS)), min_thickness)
+    tables = _bed_rows(beds, unit), _thickness_rows(beds, unit)
+    return [csv_rows((*well.key, *row, unit) for row in rows) for rows in tables]
+
+
+def bed_files(
+    job: Job, fields: Fields, min_thickness: float, unit: str
+) -> Iterator[tuple[str, bytes]]:
+    by_well = sorted(on_workers(job, _well_rows, predicted_wells(job, fields), min_thickness, unit))
+    tables = zip(*(rows for _, rows in by_well), strict=True)
+    for (name, header), rows in zip(_HEADERS.items(), tables, strict=False):
+        yield name, csv_file(header.split(), rows)

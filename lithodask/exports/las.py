@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask import __version__
-from lithodask.store.predictions import PredictionRecord
+from lithodask.config.export import Export
+from lithodask.exports.selection import PredictedWell
+from lithodask.exports.tables import METRES_IN
 from lithodask.store.wells import WellRecord
 from lithodask.wells.classes import label_key
 
@@ -25,9 +27,18 @@ _OTHER_CURVES = {
     "confidence": ("LITH_CONF", "Confidence in LITH_PRED, 0 to 1"),
     "outlier": ("OUTLIER", "1 where the logs are unlike the training data"),
     "in_training": ("TRAINED", "1 where the model was trained on this label"),
+    "bad_hole": ("BAD_HOLE", "1 where the hole is too poor for pad readings"),
 }
-ANSWER_COLUMNS = [*_CLASS_CURVES, *_OTHER_CURVES]
-_EVEN = 1e-6
+_DEPTHS = {
+    "MD": "Measured depth",
+    "TVD": "True vertical depth",
+    "TVDSS": "True vertical depth subsea",
+}
+ANSWER_COLUMNS = ["depth", "base", "tvd", "tvdss", *_CLASS_CURVES, *_OTHER_CURVES]
+_FEET = ("ft", "ftUS")
+_INCHES = ("in", "0.1in")
+_EVEN = 0.01
+"""Of a step: how far rounding may have moved a depth of an evenly sampled log."""
 
 Item = tuple[str, str, object, str]
 """Mnemonic, unit, value and description."""
@@ -79,42 +90,82 @@ def _data_lines(curves: list[_LasCurve]) -> bytes:
 
 
 def _step(depth: np.ndarray) -> float:
-    """0, as the standard asks, unless every step is the same."""
-    steps = np.diff(depth)
-    return round(float(steps.mean()), 8) if len(steps) and np.ptp(steps) <= 2 * _EVEN else 0
+    """0, as the standard asks, unless the first depth and one step give every other."""
+    if len(depth) < 2:
+        return 0
+    steps = (round(float(np.diff(depth).mean()), decimals) for decimals in (4, 6, 8))
+    counts = np.arange(len(depth))
+    return next((s for s in steps if np.abs(depth[0] + s * counts - depth).max() <= _EVEN * s), 0)
+
+
+def _depth_unit(well: WellRecord, asked: str | None) -> tuple[str, float]:
+    """M or FT, the units that every reader knows, and its length in metres."""
+    unit = asked or ("ft" if well.depth_unit in _FEET + _INCHES else "m")
+    is_own = unit == "ft" and well.depth_unit in _FEET  # survey feet keep the source's numbers
+    return unit.upper(), well.metres_per_unit if is_own else METRES_IN[unit]
+
+
+def _has_values(samples: pa.Table, column: str) -> bool:
+    return column in samples.column_names and samples[column].null_count < len(samples)
+
+
+def _depth_curves(well: WellRecord, answers: pa.Table, asked: str | None) -> Iterator[_LasCurve]:
+    unit, metres_per_unit = _depth_unit(well, asked)
+    described = {
+        "depth": ("DEPT", _DEPTHS[well.depth_kind]),
+        "base": ("BASE", "Base of the interval"),
+        **{
+            kind.lower(): (kind, _DEPTHS[kind])
+            for kind in ("TVD", "TVDSS")
+            if kind != well.depth_kind
+        },
+    }
+    for column, (mnemonic, description) in described.items():
+        if _has_values(answers, column):
+            values = answers[column].to_numpy().astype(float) / metres_per_unit
+            # In feet, the rounding undoes that of the way in.
+            decimals = 3 if column.startswith("tvd") else 8 if metres_per_unit == 1 else 6
+            rounded = pa.array(values.round(decimals), from_pandas=True)
+            yield _LasCurve(mnemonic, unit, description, rounded)
+
+
+def _probability_curves(answers: pa.Table, codes: Mapping[str, int]) -> Iterator[_LasCurve]:
+    """Named after their classes, unless those cannot all be told apart in plain letters."""
+    maps = answers["probabilities"].combine_chunks()
+    names = maps.keys.unique().to_pylist()
+    ends = [re.sub(r"[\W_]+", "_", name).strip("_").upper() for name in names]
+    if not all(end and end.isascii() for end in ends) or len(set(ends)) < len(ends):
+        ends = [str(codes[name]) for name in names]
+    for name, end in zip(names, ends, strict=True):
+        description = f"Probability of {_one_line(name).replace(':', ';')}, 0 to 1"
+        yield _LasCurve(f"PROB_{end}", "", description, pc.map_lookup(maps, name, "first"))
 
 
 def las_bytes(
-    well: WellRecord,
+    predicted: PredictedWell,
     logs: pa.Table,
-    prediction: PredictionRecord,
     answers: pa.Table,
     units: Mapping[str, str],
     codes: Mapping[str, int],
-    warning: str | None = None,
+    settings: Export,
 ) -> bytes:
-    unit = {"": "M", "m": "M", "ft": "FT"}.get(well.depth_unit, well.depth_unit)
-
-    def as_source(metres: pa.ChunkedArray) -> pa.Array:
-        values = metres.to_numpy()
-        if well.metres_per_unit != 1:  # the rounding undoes that of the way in
-            values = np.round(values / well.metres_per_unit, 6)
-        return pa.array(np.round(values, 8), from_pandas=True)
-
-    depth = as_source(logs["depth"])
-    curves = [_LasCurve("DEPT", unit, "Depth", depth)]
-    if logs["base"].null_count < len(logs):
-        curves.append(_LasCurve("BASE", unit, "Base of the interval", as_source(logs["base"])))
+    """Every column of `logs` is written. `answers` has those of ANSWER_COLUMNS that are known."""
+    well, prediction, warning = predicted.logs, predicted.prediction, predicted.warning
+    curves = [*_depth_curves(well, answers, settings.depth_unit)]
+    depth, unit = curves[0].values, curves[0].unit
     legend: dict[int, str] = {}
     results = [
         _LasCurve(mnemonic, "", description, _codes_of(answers[column], codes, legend))
         for column, (mnemonic, description) in _CLASS_CURVES.items()
-        if column == "lithology" or answers[column].null_count < len(answers)
+        if column == "lithology" or _has_values(answers, column)
     ]
     for column, (mnemonic, description) in _OTHER_CURVES.items():
-        values = answers[column].combine_chunks().cast(pa.float32())
-        results.append(_LasCurve(mnemonic, "", description, values))
-    for name in well.readings:
+        if column == "confidence" or _has_values(answers, column):
+            values = answers[column].combine_chunks().cast(pa.float32())
+            results.append(_LasCurve(mnemonic, "", description, values))
+    if settings.probabilities:
+        results += _probability_curves(answers, codes)
+    for name in logs.column_names:
         mnemonic = _mnemonic(name, [curve.mnemonic for curve in curves + results])
         curves.append(_LasCurve(mnemonic, units[name], "Log", logs[name].combine_chunks()))
     curves += results

@@ -140,6 +140,8 @@ def texts(cells: pa.Array, as_labels: bool = False, nulls: Sequence[str] = ()) -
         cells = cells.cast(pa.string())
     encoded = cells.dictionary_encode()
     names = [cell_text(value) for value in encoded.dictionary.to_pylist()]
+    # An export puts an apostrophe before text that a spreadsheet would run.
+    names = [re.sub(r"^'(?=[=+@-])", "", name) for name in names]
     if as_labels:
         codes = {to_number(code) for code in nulls if is_number(code)}
         names = ["" if name in nulls else _label(name, codes) for name in names]

@@ -126,7 +126,7 @@ def test_the_command_writes_beds_and_names_the_wells_left_out(config, tmp_path):
     assert summed["A", "intervals"].sum() == 9.5
 
 
-@pytest.mark.parametrize("format", ["las", "beds"])
+@pytest.mark.parametrize("format", ["las", "beds", "zones"])
 @pytest.mark.parametrize("fault", ["damaged", "newer"])
 def test_one_fields_model_does_not_fail_the_export(two_fields, client, tmp_path, fault, format):
     config = shutil.copytree(two_fields.parent, tmp_path / "copy") / two_fields.name
@@ -145,6 +145,8 @@ def test_one_fields_model_does_not_fail_the_export(two_fields, client, tmp_path,
         exported = lithodask.export(config, tmp_path / "to", format=format, client=client)
     if format == "beds":
         assert set(pd.read_csv(tmp_path / "to/beds.csv").field) == {"A", "B"}
+    elif format == "zones":
+        assert set(pd.read_csv(tmp_path / "to/zones.csv").field) == {"B"}
     else:
         assert set(by_well(tmp_path / "to")) == {"B1", "B2", "B3"}
         assert sum("f-A-" in p.reason and p.left_out for p in exported.problems) == 3
@@ -167,6 +169,9 @@ def test_a_prediction_of_older_logs_is_not_exported(config, client, tmp_path):
         ("lithodask.yaml", {}),
         ("x", {"format": "xls"}),
         ("x", {"min_thickness": 1}),
+        ("x", {"net": "Coal"}),
+        ("x", {"format": "zones", "probabilities": True}),
+        ("x", {"depth_unit": "fathom"}),
         ("x", {"format": "beds", "min_thickness": -1}),
     ],
 )

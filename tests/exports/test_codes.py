@@ -47,7 +47,7 @@ def test_a_new_class_moves_no_code(tmp_path, client):
 
 
 def test_a_released_store_keeps_the_codes_of_its_last_export(tmp_path, client):
-    shutil.copytree(Path(__file__).parent / "stored/format-1", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).parents[1] / "stored/format-1", tmp_path, dirs_exist_ok=True)
     config = tmp_path / "lithodask.yaml"
     add_anhydrite(tmp_path)
     run_config(config, client)

@@ -1,0 +1,121 @@
+"""Which wells an export takes, and their samples. The wells that it cannot take become problems."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from lithodask.errors import DamagedFileError, Failure, LithodaskError
+from lithodask.ingest.updates.grouping import well_subject
+from lithodask.job import Job, Problem, Result
+from lithodask.project.fields import Fields
+from lithodask.project.predict import plan_predictions
+from lithodask.project.summary import NO_BETTER, model_warnings
+from lithodask.store.dataset import WellKey
+from lithodask.store.layout import Store
+from lithodask.store.models import StoredModel
+from lithodask.store.predictions import PredictionRecord
+from lithodask.store.wells import WellRecord
+
+ModelKey = tuple[str, str]
+"""A model's field and its id."""
+
+_DAMAGED = "its stored file is damaged; use `lithodask run`"
+
+
+@dataclass(frozen=True)
+class StoredWell:
+    key: WellKey
+    logs: WellRecord
+    is_predicted: bool
+
+    def samples(self, store: Store, columns: Sequence[str]) -> pa.Table:
+        """Each column from `predictions/`, else from `wells/`. One that neither has is left out."""
+        found: dict[str, pa.ChunkedArray] = {}
+        for dataset in [store.predictions] * self.is_predicted + [store.wells]:
+            if wanted := [name for name in columns if name not in found]:
+                table = dataset.read(self.key, wanted)
+                found |= zip(table.column_names, table.columns, strict=True)
+        return pa.table(found)
+
+
+@dataclass(frozen=True)
+class PredictedWell(StoredWell):
+    prediction: PredictionRecord
+    warning: str | None
+    stamps: tuple[str, str]
+    """Of its files in `wells/` and `predictions/`."""
+
+    @property
+    def model(self) -> ModelKey:
+        return self.prediction.model_field, self.prediction.model_id
+
+
+Selected = TypeVar("Selected", bound=StoredWell)
+
+
+def stored_wells(job: Job, fields: Fields) -> list[StoredWell]:
+    """Every well that can be read, predicted or not."""
+    current, wells = plan_predictions(job, fields).current, []
+    for entry in (entry for field in fields.by_name.values() for entry in field.wells):
+        if entry.damaged:
+            job.problems.append(Problem(well_subject(entry.key), _DAMAGED))
+        else:
+            is_predicted = entry.key in current and not current[entry.key].damaged
+            wells.append(StoredWell(entry.key, entry.record, is_predicted))
+    return wells
+
+
+def predicted_wells(job: Job, fields: Fields) -> list[PredictedWell]:
+    """Those whose prediction is of their present logs."""
+    plan, wells = plan_predictions(job, fields), []
+    due = {well.key: well.why for well in plan.due}
+    warnings = model_warnings(fields, job.store)
+    job.problems += warnings.values()
+    for entry in (entry for field in fields.by_name.values() for entry in field.wells):
+        found, subject = plan.current.get(entry.key), well_subject(entry.key)
+        if entry.damaged:
+            job.problems.append(Problem(subject, _DAMAGED))
+        elif found is None or found.damaged:
+            why = due.get(entry.key, "it has no prediction, and its field has no model")
+            job.problems.append(Problem(subject, f"not exported: {why}"))
+        else:
+            if entry.key in due:
+                reason = f"exported as it was last predicted, though {due[entry.key]}"
+                job.problems.append(Problem(subject, reason, left_out=False))
+            warning = f"The model is {NO_BETTER}" if entry.key[0] in warnings else None
+            stamps = entry.stamp, found.stamp
+            wells.append(
+                PredictedWell(entry.key, entry.record, True, found.record, warning, stamps)
+            )
+    if not wells:
+        raise LithodaskError("the store has no predictions to export: use `lithodask run`")
+    return wells
+
+
+def model_cards(job: Job, wells: Sequence[PredictedWell]) -> dict[ModelKey, dict[str, Any]]:
+    """Of the wells' models. The wells of a model whose card cannot be read become problems."""
+    predicted, cards = defaultdict(list), {}
+    for well in wells:
+        predicted[well.model].append(well)
+    for model, own in sorted(predicted.items()):
+        try:
+            cards[model] = StoredModel(job.store.folder, *model).card()
+        except (LithodaskError, OSError) as error:
+            is_lost = isinstance(error, DamagedFileError | FileNotFoundError)
+            reason = f"not exported: {error}" + "; use `lithodask run`" * is_lost
+            job.problems += [Problem(well_subject(well.key), reason) for well in own]
+    return cards
+
+
+def on_workers(
+    job: Job, function: Callable[..., Result], wells: Sequence[Selected], *shared: object
+) -> Iterator[tuple[WellKey, Result]]:
+    """`function(well, store, *shared)` for each well, as results come."""
+    for well, outcome in job.for_each("Exporting", function, wells, job.store, *shared):
+        if isinstance(outcome, Failure):
+            job.problems.append(Problem(well_subject(well.key), f"not exported: {outcome.reason}"))
+        else:
+            yield well.key, outcome
