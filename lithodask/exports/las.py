@@ -13,8 +13,10 @@ from lithodask import __version__
 from lithodask.config.export import Export
 from lithodask.exports.selection import PredictedWell
 from lithodask.exports.tables import METRES_IN
+from lithodask.ingest.runs.cells import is_number
 from lithodask.store.wells import WellRecord
 from lithodask.wells.classes import label_key
+from lithodask.wells.identity import DEFAULT_FIELD
 
 NULL = "-999.25"
 _CLASS_CURVES = {
@@ -35,6 +37,19 @@ _DEPTHS = {
     "TVDSS": "True vertical depth subsea",
 }
 ANSWER_COLUMNS = ["depth", "base", "tvd", "tvdss", *_CLASS_CURVES, *_OTHER_CURVES]
+_REQUIRED = {
+    "WELL": "WELL",
+    "FLD": "FIELD",
+    "UWI": "UNIQUE WELL ID",
+    "COMP": "COMPANY",
+    "LOC": "LOCATION",
+    "CTRY": "COUNTRY",
+    "SRVC": "SERVICE COMPANY",
+    "DATE": "LOG DATE",
+}
+_HEIGHTS = ("EPD", "APD", "EREF", "EKB", "EDF", "EGL", "TDD", "TDL")
+_OF_DATUM = ("PDAT", "LMF", "DMF", *_HEIGHTS)
+"""Readers look for these under Parameter."""
 _FEET = ("ft", "ftUS")
 _INCHES = ("in", "0.1in")
 _EVEN = 0.01
@@ -61,7 +76,8 @@ def _section(title: str, items: Iterable[Item]) -> list[str]:
     lines = [f"~{title}"]
     for mnemonic, unit, value, description in items:
         start = mnemonic + "." + re.sub(r"[\s:]", "", _one_line(unit))
-        lines.append(f"{start:<18} {_one_line(value):<20} : {description}")
+        about = _one_line(description).replace(":", ";")
+        lines.append(f"{start:<18} {_one_line(value):<20} : {about}")
     return lines
 
 
@@ -137,8 +153,31 @@ def _probability_curves(answers: pa.Table, codes: Mapping[str, int]) -> Iterator
     if not all(end and end.isascii() for end in ends) or len(set(ends)) < len(ends):
         ends = [str(codes[name]) for name in names]
     for name, end in zip(names, ends, strict=True):
-        description = f"Probability of {_one_line(name).replace(':', ';')}, 0 to 1"
+        description = f"Probability of {name}, 0 to 1"
         yield _LasCurve(f"PROB_{end}", "", description, pc.map_lookup(maps, name, "first"))
+
+
+def _source_header(well: WellRecord) -> tuple[list[Item], list[Item]]:
+    """The source's items for the sections Well and Parameter, and those that LAS requires."""
+    items = {name: ["", "", description] for name, description in _REQUIRED.items()}
+    items |= {_mnemonic(name, ()): [*item] for name, item in well.header.items()}
+    for name, number in well.identifiers.items():
+        items.setdefault(name.upper(), ["", "", name.upper()])[1] = number
+    # A namesake is stored with its number after its name, and a field may be the config's own.
+    if not well.well.startswith(f"{items['WELL'][1]} ["):
+        items["WELL"][1] = well.well
+    if not items["FLD"][1] and well.field != DEFAULT_FIELD:
+        items["FLD"][1] = well.field
+    of_well: list[Item] = []
+    of_datum: list[Item] = []
+    for name, (unit, value, description) in items.items():
+        if name in _OF_DATUM:  # a height with no unit is in that of the source's depths
+            is_bare = name in _HEIGHTS and not unit and is_number(value)
+            own_unit = well.depth_unit.upper() if is_bare else unit
+            of_datum.append((name, own_unit, value.replace(":", ";"), description))
+        else:
+            of_well.append((name, unit, value, description))
+    return of_well, of_datum
 
 
 def las_bytes(
@@ -170,19 +209,17 @@ def las_bytes(
         curves.append(_LasCurve(mnemonic, units[name], "Log", logs[name].combine_chunks()))
     curves += results
 
-    numbers = {"uwi": "", **well.identifiers}
+    header_items, datum_items = _source_header(well)
     of_well: list[Item] = [
         ("STRT", unit, depth[0].as_py(), "START DEPTH"),
         ("STOP", unit, depth[-1].as_py(), "STOP DEPTH"),
         ("STEP", unit, _step(depth.to_numpy()), "STEP"),
         ("NULL", "", NULL, "NULL VALUE"),
-        ("WELL", "", well.well, "WELL"),
-        ("FLD", "", well.field, "FIELD"),
-        *((name.upper(), "", number, name.upper()) for name, number in numbers.items()),
-        *((name, "", "", "") for name in ("COMP", "LOC", "CTRY", "SRVC", "DATE")),
+        *header_items,
     ]
     # In this section, readers differ on which colon ends a value.
     parameters: list[Item] = [
+        *datum_items,
         ("PROG", "", f"lithodask {__version__}", "Program"),
         ("MODEL", "", prediction.model_id, "Model"),
         ("MODEL_FLD", "", prediction.model_field.replace(":", ";"), "Field of the model"),

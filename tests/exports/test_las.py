@@ -1,5 +1,6 @@
 """LAS files that drop into another program's project."""
 
+import shutil
 from types import SimpleNamespace
 
 import lasio
@@ -9,11 +10,11 @@ import pytest
 
 import lithodask
 from lithodask.commands.export import export
-from lithodask.config.load import load_config
+from lithodask.config.load import check_config, load_config
 from lithodask.exports.destination import Destination
 from lithodask.exports.las import _depth_unit, _step
 from lithodask.exports.las_files import file_names
-from lithodask.job import Job
+from lithodask.job import Job, store_of
 from lithodask.store.files import safe_name
 from tests.report.project import FORMULA, trained
 
@@ -33,6 +34,48 @@ def test_results_only_with_probabilities_in_feet(config, client, tmp_path):
     for name in expected:
         curve = las["PROB_" + name.upper().replace(" ", "_")]
         np.testing.assert_allclose(curve, expected[name], atol=1e-6)
+
+
+SOURCE = """~Version
+VERS. 2.0 :
+WRAP. NO :
+~Well
+NULL. -999.25 :
+WELL. Kern 7 : WELL
+FLD . Kern River : FIELD
+UWI . 04-029-00007 : UNIQUE WELL ID
+LOC . 660 FNL, 1980 FEL : LOCATION
+LATI.DEG 35.44 : LATITUDE
+DATE. 2020-08-09 20:01:17 : LOG DATE
+~Parameter
+EKB . 412.5 : KELLY BUSHING
+BHT .DEGF 150 : OF ONE RUN
+~Curve
+{depth}.F :
+GR.GAPI :
+~A
+"""
+
+
+@pytest.mark.parametrize(("depth", "kind"), [("DEPT", "MD"), ("TVD", "TVD")])
+def test_the_sources_header_and_kind_of_depth_are_kept(config, client, tmp_path, depth, kind):
+    shutil.copytree(config.parent / "out/models", tmp_path / "out/models")
+    shutil.copy(config.parent / "out/lithodask.json", tmp_path / "out")
+    rows = "".join(f"{5000 + at / 2} {40 + at * 37 % 70}\n" for at in range(60))
+    (tmp_path / "in.las").write_text(SOURCE.format(depth=depth) + rows)
+    own = {"store": tmp_path / "out", "inputs": {"path": tmp_path / "in.las", "field": "new"}}
+    own["fields"] = {"new": {"model_from": "A"}}
+    lithodask.run(own, client=client, stages=["ingest", "predict"])
+    (file,) = lithodask.export(own, tmp_path / "to", depth_unit="m", client=client).files
+    source, las = lasio.read(tmp_path / "in.las"), lasio.read(file)
+    for item in source.well:
+        kept = las.well[item.mnemonic]
+        assert (kept.unit, kept.value) == (item.unit, item.value)
+    assert (las.params["EKB"].unit, las.params["EKB"].value, las.index[0]) == ("FT", 412.5, 1524)
+    again = {"store": tmp_path / "again", "inputs": {"path": file}}
+    lithodask.run(again, client=client, stages="ingest")
+    (entry,) = store_of(check_config(again)).wells.scan().entries.values()
+    assert entry.record.depth_kind == kind
 
 
 def test_files_are_named_for_people():
