@@ -65,6 +65,8 @@ def _zone_files(
     job: Job, fields: Fields, unit: str, net: Sequence[str] | None
 ) -> Iterator[tuple[str, bytes]]:
     table = zone_table(job, fields, unit, net)
+    if not table.rows:  # every well is among the problems, and an earlier table is worth more
+        return
     yield "zones.csv", table.as_csv()
     if len(table.rows) <= MOST_ROWS:
         yield "zones.xlsx", workbook_bytes(table)
