@@ -14,6 +14,7 @@ from lithodask.config.load import check_config, load_config
 from lithodask.exports.destination import Destination
 from lithodask.exports.las import _depth_unit, _step
 from lithodask.exports.las_files import file_names
+from lithodask.ingest.readers.las import read_las
 from lithodask.job import Job, store_of
 from lithodask.store.files import safe_name
 from tests.report.project import FORMULA, trained
@@ -76,6 +77,11 @@ def test_the_sources_header_and_kind_of_depth_are_kept(config, client, tmp_path,
     lithodask.run(again, client=client, stages="ingest")
     (entry,) = store_of(check_config(again)).wells.scan().entries.values()
     assert entry.record.depth_kind == kind
+
+
+def test_the_caption_of_an_empty_item_of_las_1_2_is_not_kept_as_its_value():
+    text = "~V\nVERS. 1.2 :\n~W\nSECT. Section:\nSTAT. State: TEXAS\n~C\nDEPT.M :\n~A\n1\n"
+    assert read_las(text.encode())[0].header == {"STAT": ["", "TEXAS", "State"]}
 
 
 def test_files_are_named_for_people():

@@ -178,7 +178,9 @@ def _read_well(section: _LasSection, header: _LasHeader) -> None:
         header.units[key] = item.unit
         if value:
             header.well.setdefault(key, value)
-        if value and key not in _BEFORE_THE_COLON:
+        # In LAS 1.2, an item that was left empty has only its caption.
+        is_caption = old_version and not item.descr and not re.search(r"\d", value)
+        if value and key not in _BEFORE_THE_COLON and not is_caption:
             is_as_written = value == item.value
             unit = "" if value.startswith(item.unit) and not is_as_written else item.unit
             about = item.descr if is_as_written else item.value if value in item.descr else ""
