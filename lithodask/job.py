@@ -40,7 +40,7 @@ class Problem:
 
 
 def store_of(config: Config) -> Store:
-    sources = (*config.inputs, *config.labels, *config.tops)
+    sources = config.sources
     penalties = [settings.lithology.penalty for settings in (config, *config.fields.values())]
     urls = [config.store, config.cluster.address, *penalties, *(each.path for each in sources)]
     remember_secrets([urls, config.storage_options, config.cluster.options])

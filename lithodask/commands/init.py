@@ -13,7 +13,8 @@ from lithodask.config.load import check_config
 from lithodask.errors import ConfigError, explain
 from lithodask.ingest.findings import FoundWell, TableSummary, inspect_file
 from lithodask.ingest.readers.formats import suffix_of
-from lithodask.ingest.sources import KINDS, FileLister
+from lithodask.ingest.runs.rules import KINDS
+from lithodask.ingest.sources import SURVEY_ENDINGS, FileLister
 from lithodask.redaction import without_secrets
 from lithodask.store.files import open_location
 from lithodask.wells.catalogue import built_in
@@ -22,7 +23,7 @@ from lithodask.wells.names import name_key
 from lithodask.wording import listed
 
 _MOST_FILES = 200
-"""Of each ending under each path, evenly spread; all, if the files name their fields."""
+"""Of each ending under each path, evenly spread; all, if they name fields or hold tables."""
 _FEWEST_WELLS_IN_A_FIELD = 3
 _ABOUT_THE_HOLE = ("BS", "DRHO")
 
@@ -60,6 +61,8 @@ class _WellSummary:
 
     curves: set[str] = field(default_factory=set)
     classes: set[str] = field(default_factory=set)
+    has_grid: bool = False
+    has_degrees: bool = False
 
 
 def starter_config(paths: list[str], config_folder: str) -> str:
@@ -77,17 +80,18 @@ def starter_config(paths: list[str], config_folder: str) -> str:
             lines += ["", f"{kind}:"]
             lines += [line for entry in own for line in _entry_lines(entry, config_folder)]
     wells = _wells(entries)
-    lines += ["", *_curve_lines(list(wells.values()), logs), *_field_lines(wells)]
+    lines += ["", *_curve_lines(list(wells.values()), logs)]
+    lines += [*_coordinate_lines(list(wells.values())), *_field_lines(wells)]
     if faults:
         lines += ["", f"# Files that could not be read as they are: {len(faults)}"]
         lines += [line for fault in faults[:10] for line in _comment(fault)]
     return "\n".join(lines) + "\n"
 
 
-def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[TableSummary]], set[str]]:
-    """What the files under a path hold, and the endings of them all."""
+def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[TableSummary]], list[str]]:
+    """What the files under a path hold, and the names of them all."""
     fs, inner = open_location(path, {})
-    names = [info["name"] for info in FileLister(fs).files(inner)]
+    names = [info["name"] for info in FileLister(fs, more_endings=SURVEY_ENDINGS).files(inner)]
     if not names:
         raise ConfigError(f"{without_secrets(path)} matches no file")
     found: dict[str, list[TableSummary]] = {}
@@ -107,16 +111,17 @@ def _look(path: str, unusable: dict[str, str]) -> tuple[dict[str, list[TableSumm
         chosen += alike[:: -(-len(alike) // _MOST_FILES)]
     for name in chosen:
         inspect(name)
-    # Each field needs a model, so none may be missed.
-    if any(w.identity.field for some in found.values() for one in some for w in one.wells):
+    # Each field needs a model, and each table an entry, so none may be missed.
+    tables = [table for some in found.values() for table in some]
+    if any(one.kind != "inputs" or any(w.identity.field for w in one.wells) for one in tables):
         for name in sorted(set(names) - set(chosen)):
             inspect(name)
-    return found, suffixes
+    return found, names
 
 
 def _entries(path: str, unusable: dict[str, str]) -> list[_ConfigEntry]:
     path = check_config({"store": "out", "inputs": {"path": path}}, os.getcwd()).inputs[0].path
-    found, suffixes = _look(path, unusable)
+    found, names = _look(path, unusable)
     together: dict[str, list[TableSummary]] = {}
     apart = []
     for name, findings in found.items():
@@ -126,13 +131,30 @@ def _entries(path: str, unusable: dict[str, str]) -> list[_ConfigEntry]:
             apart.append(_ConfigEntry(name, findings))
         else:
             together[name] = [finding for finding in findings if finding.kind == "inputs"]
+    apart = _with_globs(apart, [*found, *unusable])
     if not together:
         return apart
     useful = set(map(suffix_of, together))
     fs, inner = open_location(path, {})
-    if len(useful) == 1 and len(suffixes) > 1 and fs.isdir(inner):
+    if len(useful) == 1 and len(set(map(suffix_of, names))) > 1 and fs.isdir(inner):
         path = f"{path.rstrip('/')}/**/*{useful.pop()}"
     return [_ConfigEntry(path, [one for findings in together.values() for one in findings]), *apart]
+
+
+def _with_globs(entries: list[_ConfigEntry], files: list[str]) -> list[_ConfigEntry]:
+    """One entry for the tables of a folder, where its files with one ending are all of one kind."""
+
+    def glob(path: str) -> str:
+        return f"{path.rpartition('/')[0]}/*{suffix_of(path)}"
+
+    sizes, alike = Counter(map(glob, set(files))), defaultdict(list)
+    for entry in entries:
+        alike[glob(entry.path), entry.findings[0].kind, bool(entry.settings)].append(entry)
+    kept = []
+    for (pattern, _, has_settings), own in alike.items():
+        is_all = len(own) == sizes[pattern] > 2 and not has_settings
+        kept += [_ConfigEntry(pattern, [t for e in own for t in e.findings])] if is_all else own
+    return kept
 
 
 def _sheet_entry(path: str, finding: TableSummary, all_sheets: list[TableSummary]) -> _ConfigEntry:
@@ -184,13 +206,18 @@ def _wells(entries: list[_ConfigEntry]) -> dict[tuple[str, str], _WellSummary]:
     }
     keys = name_wells(identity for identity, _ in found["inputs"])
     wells: dict[tuple[str, str], _WellSummary] = defaultdict(_WellSummary)
-    for identity, run in found["inputs"]:
-        wells[keys[identity]].curves.update(run.curves)
-        wells[keys[identity]].classes.update(run.classes)
     finder = WellFinder(keys)
-    for identity, intervals in found["labels"]:
-        if len(matching := finder.find(identity)) == 1:
-            wells[matching[0]].classes.update(intervals.classes)
+    for kind, pairs in found.items():
+        for identity, run in pairs:
+            matching = [keys[identity]] if kind == "inputs" else finder.find(identity)
+            if kind == "well_heads":
+                matching = matching or finder.find_loosely(identity, is_file_name=False)
+            if len(matching) == 1:
+                well = wells[matching[0]]
+                well.curves.update(run.curves)
+                well.classes.update(run.classes)
+                well.has_grid |= run.has_grid
+                well.has_degrees |= run.has_degrees
     return {key: well for key, well in wells.items() if well.curves}
 
 
@@ -230,6 +257,21 @@ def _curve_lines(wells: list[_WellSummary], logs: list[TableSummary]) -> list[st
         if doubts := [run.set_aside[name] for run in runs if name in run.set_aside]:
             lines += _comment(f"{name} is set aside in {len(doubts)} of them: {doubts[0]}")
     return lines
+
+
+def _coordinate_lines(wells: list[_WellSummary]) -> list[str]:
+    """Longitude and latitude where they locate as many wells, since they are of one system."""
+    counts = {
+        "longitude, latitude": sum(well.has_degrees for well in wells),
+        "X, Y": sum(well.has_grid for well in wells),
+    }
+    names = max(counts, key=counts.__getitem__)
+    if not counts[names]:
+        return []
+    remark = f"{counts[names]} of {len(wells)} wells have coordinates, which find their neighbours."
+    remark += " X and Y must be on one grid in each field." * (names == "X, Y")
+    is_off = "# " * (2 * counts[names] < len(wells))
+    return ["", *_comment(remark), f"{is_off}features: {{coordinates: [{names}]}}"]
 
 
 def _field_lines(wells: dict[tuple[str, str], _WellSummary]) -> list[str]:

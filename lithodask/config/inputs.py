@@ -1,4 +1,4 @@
-"""Settings that say where wells, labels and tops are, and how to read them."""
+"""Settings that say where wells, labels, tops and surveys are, and how to read them."""
 
 import codecs
 from pathlib import PurePosixPath
@@ -10,10 +10,15 @@ from lithodask.settings import Location, Many, Section, suggest
 from lithodask.wells.catalogue import CurveEntry
 
 _WELL_ROLES = ["well", "field", "uwi", "api"]
+_COORDINATES = ["x", "y", "longitude", "latitude"]
+_INTERVAL = [*_WELL_ROLES, "depth", "top", "base"]
+_FORMATIONS = ["formation", "formation_group"]
 ROLES = {
-    "inputs": [*_WELL_ROLES, "depth", "top", "base", "label", "formation", "formation_group"],
-    "labels": [*_WELL_ROLES, "depth", "top", "base", "label"],
-    "tops": [*_WELL_ROLES, "depth", "top", "base", "formation", "formation_group"],
+    "inputs": [*_INTERVAL, "label", *_FORMATIONS, "tvd", "tvdss", *_COORDINATES],
+    "labels": [*_INTERVAL, "label"],
+    "tops": [*_INTERVAL, *_FORMATIONS, *_COORDINATES],
+    "surveys": [*_WELL_ROLES, "depth", "inclination", "azimuth", "tvd", "tvdss"],
+    "well_heads": [*_WELL_ROLES, *_COORDINATES, "elevation"],
 }
 """The keys of `columns` in each kind of entry; an input's may be curves too."""
 _UPPER = BeforeValidator(lambda word: word.upper() if isinstance(word, str) else word)
@@ -96,10 +101,21 @@ class Reading(Section):
     inputs: Many[Input] = Field(min_length=1, description="Where the logs are.")
     labels: Many[Source] = Field([], description="Interval tables: well, top, base, lithology.")
     tops: Many[Source] = Field([], description="Formation tops: well, formation, top.")
+    surveys: Many[Source] = Field(
+        [], description="Deviation surveys: measured depth, with inclination and azimuth or TVD."
+    )
+    well_heads: Many[Source] = Field(
+        [], description="Tables of wells, with their coordinates and the elevation of their datum."
+    )
     aliases: dict[str, Many[str]] = Field({}, description="Tried before the built-in names.")
     catalogue: dict[str, CurveEntry] = Field(
         {}, description="New curves, or changes to the built-in ones, by name."
     )
+
+    @property
+    def sources(self) -> list[Source]:
+        """The entries of every kind."""
+        return [source for kind in ROLES for source in getattr(self, kind)]
 
     @model_validator(mode="after")
     def _every_setting_has_a_use(self) -> Self:
@@ -133,4 +149,7 @@ def _useless(settings: FileSettings, source: Source, kind: str, curves: list[str
     for name in ("aliases", "neutron_matrix"):
         if kind != "inputs" and getattr(settings, name):
             return f"{name}: a table under `{kind}` has no curves"
+    if kind == "well_heads" and (settings.depth_kind or source.well_from):
+        name = "depth_kind" if settings.depth_kind else "well_from"
+        return f"{name}: a table of well heads has no depths, and names a well in each row"
     return None

@@ -10,7 +10,8 @@ from lithodask.models.base import ModelSettings
 from lithodask.settings import Location, Many, Section, differences
 
 RESERVED_COLUMNS = {
-    *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y")
+    *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y"),
+    *("formation_group", "tvd", "tvdss"),
 }
 
 
@@ -56,7 +57,7 @@ class Features(Section):
         True, description="False: each sample's own readings only, unsmoothed, as in the papers."
     )
     coordinates: tuple[str, str] | None = Field(
-        None, description="The curves, columns or LAS header items that hold x and y."
+        None, description="The columns or LAS header items with x and y, or longitude and latitude."
     )
     mix: dict[ModelName, Annotated[float, Field(gt=0)]] | None = Field(
         None, min_length=1, description="Each model's weight in `lithology`; tuned if unset."

@@ -13,6 +13,7 @@ from lithodask.config.options import Options
 from lithodask.config.report import Report
 from lithodask.redaction import without_secrets
 from lithodask.settings import REPLACED_WHOLE, Location, Many, Section
+from lithodask.wells.location import COORDINATES
 
 
 def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -38,6 +39,15 @@ class Config(Learning, Reading, Section):
     sweep: Sweep = Sweep()
     report: Report = Report()
     export: Export = Export()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _well_heads_give_coordinates(cls, given: Any) -> Any:
+        """Unless `features.coordinates` names others, or is null."""
+        features = given.get("features") or {} if isinstance(given, dict) else None
+        if isinstance(features, dict) and given.get("well_heads"):
+            return given | {"features": {"coordinates": COORDINATES} | features}
+        return given
 
     @model_validator(mode="after")
     def _named_models_exist(self) -> Self:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from lithodask.errors import DamagedFileError, Failure, LithodaskError
-from lithodask.ingest.updates.grouping import well_subject
+from lithodask.ingest.updates.planned_well import well_subject
 from lithodask.job import Job, Problem, Result
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions

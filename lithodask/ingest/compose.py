@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 from lithodask.errors import InputError
 from lithodask.ingest.runs.curves import without_impossible
 from lithodask.ingest.runs.depth import to_metres
-from lithodask.ingest.runs.layout import OF_TOPS
-from lithodask.ingest.runs.run import COORDINATES, LeftOut, Run
+from lithodask.ingest.runs.layout import OF_TOPS, VERTICAL
+from lithodask.ingest.runs.run import METRES, LeftOut, Run
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice, unit_by_vote
-from lithodask.ingest.splice import fill_along, splice
+from lithodask.ingest.splice import splice
+from lithodask.ingest.trajectory import locate_samples
 from lithodask.wells.catalogue import Catalogue
+from lithodask.wells.location import COORDINATES, Point, in_utm_zone
 from lithodask.wells.names import unit_key
 from lithodask.wells.tops import formations_of_samples
 
@@ -41,7 +43,7 @@ def apply_units(
         known = catalogue.depth_units if name == DEPTH else curve.units
         factor = known[unit_key(unit)].factor / known[unit_key(choices[name].units[0])].factor
         if name == DEPTH:
-            for end in {"depth", "base"} & columns.keys():
+            for end in {"depth", "base", *VERTICAL} & columns.keys():
                 columns[end] = to_metres(samples[end].to_numpy(), factor)
         else:
             values = samples[name].to_numpy().astype(np.float64) * factor
@@ -69,7 +71,8 @@ def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
         name: intervals[name] if name in intervals.column_names else pa.nulls(len(top), pa.string())
         for name in ("label", *OF_TOPS)
     }
-    return pa.table(ends | texts)
+    located = {name: intervals[name] for name in COORDINATES if name in intervals.column_names}
+    return pa.table(ends | texts | located)
 
 
 def label_samples(depth: np.ndarray, intervals: pa.Table, notes: Notes) -> pa.Array:
@@ -114,14 +117,26 @@ def find_padding(formation_logs: Sequence[np.ndarray], rows: int) -> np.ndarray:
     )
 
 
+def joined_tops(tops: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables(table.select(["depth", "base", "label", *OF_TOPS]) for table in tops)
+
+
 def compose(
     runs: Sequence[pa.Table],
     labels: Sequence[pa.Table],
     tops: Sequence[pa.Table],
     formation_logs: Sequence[str],
     notes: Notes,
+    *,
+    surveys: Sequence[pa.Table] = (),
+    head: Point | None = None,
+    elevation: float | None = None,
+    depth_kind: str = "MD",
 ) -> pa.Table:
-    """Everything is in metres, and `runs` are in order of priority. A missing number is NaN."""
+    """One well's columns, from its runs in order of priority and its other tables.
+
+    Everything is in metres, and a missing number is NaN. The keywords are for `locate_samples`.
+    """
     samples = splice(runs, notes)
     columns = {name: samples[name] for name in samples.column_names}
     depth = samples["depth"].to_numpy()
@@ -132,11 +147,32 @@ def compose(
         notes.count("samples where a label table overrules the file's label", differing, warn=True)
         columns["label"] = pc.coalesce(from_tables, own)
     if tops:
-        for level, names in formations_of_samples(depth, pa.concat_tables(tops)).items():
+        for level, names in formations_of_samples(depth, joined_tops(tops)).items():
             columns[level] = pc.coalesce(names, columns.get(level, names))
-    for name in set(COORDINATES) & set(columns):
-        columns[name] = fill_along(depth, samples[name].to_numpy())
+    by_depth = [table.sort_by("depth") for table in tops]
+    columns |= locate_samples(samples, surveys, by_depth, notes, head, elevation, depth_kind)
     logs = [samples[name].to_numpy() for name in formation_logs if name in columns]
     columns["padding"] = find_padding(logs, len(depth))
     notes.count("samples flagged as padding", columns["padding"].sum())
     return pa.table(columns)
+
+
+def compose_runs(
+    runs: Sequence[Run], formation_logs: Sequence[str], notes: Notes, utm_zone: str = ""
+) -> pa.Table:
+    """As `compose`, for one well's runs outside a store.
+
+    Latitude and longitude count only given the `utm_zone` of the wells that it will be set beside.
+    """
+    degrees = next(filter(None, (run.head.degrees for run in runs)), None)
+    heights = (run.head.elevation_metres((run.depth_unit or METRES).factor) for run in runs)
+    return compose(
+        [run.samples for run in runs],
+        [],
+        [],
+        formation_logs,
+        notes,
+        head=in_utm_zone(degrees, utm_zone) if degrees and utm_zone else None,
+        elevation=next((height for height in heights if height is not None), None),
+        depth_kind=runs[0].depth_kind,
+    )

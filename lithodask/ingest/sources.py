@@ -15,7 +15,7 @@ from lithodask.config.inputs import Source
 from lithodask.config.schema import Config
 from lithodask.errors import explain
 from lithodask.ingest.readers.formats import FORMATS, suffix_of
-from lithodask.ingest.runs.rules import Kind
+from lithodask.ingest.runs.rules import KINDS, Kind
 from lithodask.ingest.updates.ledger import file_subject
 from lithodask.job import Problem
 from lithodask.redaction import without_secrets
@@ -23,7 +23,7 @@ from lithodask.store.files import open_location, stamp
 from lithodask.store.layout import MARKER, OWN_FOLDERS
 from lithodask.wording import listed
 
-KINDS: tuple[Kind, ...] = ("inputs", "labels", "tops")
+SURVEY_ENDINGS = (".dev",)
 _MAY_HOLD_LOGS = (".txt", ".asc", ".dat", ".lis", ".gz", ".zip")
 _READ_AHEAD = 1 << 22
 _GLOB = re.compile(r"[*?\[]")
@@ -75,6 +75,7 @@ class FileLister:
 
     fs: AbstractFileSystem
     store: str = ""
+    more_endings: tuple[str, ...] = ()
     passed_over: list[str] = field(default_factory=list)
     errors: list[OSError] = field(default_factory=list)
 
@@ -128,7 +129,7 @@ class FileLister:
                 if matches and not (any_depth and pattern == "*" and not rest):
                     yield from self._below(info["name"], rest or ["*"], (*above, real))
             elif matches and not rest and info["type"] == "file":
-                if suffix_of(name) in FORMATS or not pattern.endswith("*"):
+                if suffix_of(name) in (*FORMATS, *self.more_endings) or not pattern.endswith("*"):
                     yield info
                 elif suffix_of(name) in _MAY_HOLD_LOGS:
                     self.passed_over.append(name)
@@ -143,6 +144,7 @@ def _files_of(
     try:
         fs, path = open_location(source.path, config.storage_options)
         walk = FileLister(fs, config.store.rpartition("://")[2].rstrip("/"))
+        walk.more_endings = SURVEY_ENDINGS * (kind == "surveys")
         infos, errors = walk.files(path), list[Exception](walk.errors)
     except Exception as error:  # each file system has errors of its own
         infos, errors = [], [error]
@@ -184,7 +186,8 @@ def find_files(config: Config) -> FoundFiles:
         for match in _files_of(kind, rank, source, config, found)
     ]
     named = {file.path for file, is_named in matches if is_named}
-    not_logs = {file.path for file, _ in matches if file.kind != "inputs"}
+    of_logs = {source.path for source in config.inputs}  # logs may hold their own surveys
+    not_logs = {file.path for file, _ in matches if file.source.path not in of_logs}
     not_logs |= {own.lithology.penalty or "" for own in (config, *config.fields.values())}
     overruled: Counter[tuple[str, str]] = Counter()
     matching = set()

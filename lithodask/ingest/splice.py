@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.ingest.runs.depth import is_present
-from lithodask.ingest.runs.layout import OF_TOPS
-from lithodask.ingest.runs.run import COORDINATES
+from lithodask.ingest.runs.layout import OF_TOPS, VERTICAL
 from lithodask.ingest.runs.table import Notes
+from lithodask.wells.location import COORDINATES
 
 _SAME_DEPTH = 1e-4
 """Metres: what rounding in an export moves a depth by."""
@@ -17,7 +17,7 @@ _GAP_STEPS = 1.5
 """Samples further apart than this many steps have a gap between them."""
 _LABEL_REACH = 0.25
 """Metres: a label moves to another grid, but is not spread between scattered samples."""
-NOT_CURVES = ("depth", "base", "label", "formation", *OF_TOPS, *COORDINATES)
+NOT_CURVES = ("depth", "base", "label", "formation", *OF_TOPS, *COORDINATES, *VERTICAL)
 
 
 def curves_of(samples: pa.Table) -> list[str]:
@@ -89,9 +89,3 @@ def _differing(held: pa.ChunkedArray, offered: pa.ChunkedArray, both: np.ndarray
     if pa.types.is_string(held.type):
         return pc.sum(pc.not_equal(held, offered)).as_py() or 0
     return int((~np.isclose(held.to_numpy(), offered.to_numpy(), rtol=0.05, atol=0.01)).sum())
-
-
-def fill_along(depth: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A coordinate at every depth, from the depths that have one."""
-    known = ~np.isnan(values)
-    return np.interp(depth, depth[known], values[known]) if known.any() else values

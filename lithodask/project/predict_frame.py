@@ -12,11 +12,10 @@ import pyarrow as pa
 from lithodask.config.inputs import Input
 from lithodask.config.schema import Config
 from lithodask.errors import InputError, explain
-from lithodask.ingest.compose import compose
+from lithodask.ingest.compose import compose_runs
 from lithodask.ingest.readers.files import read_file
 from lithodask.ingest.readers.frames import FrameWell, well_from_frame
 from lithodask.ingest.runs.rules import Needs, Rules
-from lithodask.ingest.runs.run import COORDINATES
 from lithodask.models.field_model import FieldModel
 from lithodask.project.predict_well import answer_columns
 from lithodask.redaction import without_secrets
@@ -24,6 +23,8 @@ from lithodask.store.files import open_location
 from lithodask.store.frames import as_frame
 from lithodask.store.model_files import load_model
 from lithodask.store.models import StoredModel
+from lithodask.wells.catalogue import built_in
+from lithodask.wells.location import COORDINATES
 from lithodask.wells.logs import logs_of, padding_of
 from lithodask.wording import listed
 
@@ -38,7 +39,7 @@ def _well_table(well: FrameWell, frame: pd.DataFrame) -> pa.Table:
 
 
 def _read_well(
-    rules: Rules, curves: list[str], options: dict[str, Any]
+    rules: Rules, curves: list[str], options: dict[str, Any], utm_zone: str
 ) -> tuple[pa.Table, list[str]]:
     """The samples of the one well in the file that `rules` names, and how it was read."""
     shown = without_secrets(rules.source.path)
@@ -53,7 +54,7 @@ def _read_well(
     if len(names := sorted({run.identity.well for run in contents.runs})) != 1:
         raise InputError(f"{shown} must hold one well, and it holds {listed(names)}")
     logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
-    table = compose([run.samples for run in contents.runs], [], [], logs, contents.notes)
+    table = compose_runs(contents.runs, logs, contents.notes, utm_zone)
     return table, contents.notes.lines()
 
 
@@ -93,6 +94,9 @@ class TrainedModel:
         `units` and `columns` are as for an input in the config.
         """
         coordinates = self.card["settings"]["features"]["coordinates"]
+        utm_zone = self.card.get("utm_zone", "")
+        if utm_zone and not built_in().longitude_and_latitude(coordinates):
+            coordinates = ("longitude", "latitude")
         if isinstance(frame, str | os.PathLike):
             rules = Rules(
                 Input(path=os.fspath(frame), units=dict(units or {}), columns=dict(columns or {})),
@@ -100,7 +104,7 @@ class TrainedModel:
                 aliases=self._config.aliases,
                 additions=self._config.catalogue,
             )
-            table, notes = _read_well(rules, self.curves, self._config.storage_options)
+            table, notes = _read_well(rules, self.curves, self._config.storage_options, utm_zone)
             samples = table.to_pandas().drop(columns="padding")
             answers = self.predict(samples).set_axis(pd.Index(samples["depth"]))
             answers.attrs["notes"] = self._notes + notes
@@ -118,6 +122,7 @@ class TrainedModel:
             aliases=self._config.aliases,
             catalogue=self._config.catalogue,
             coordinates=coordinates,
+            utm_zone=utm_zone,
         )
         table = _well_table(well, frame)
         prediction = self._fitted.predict(logs_of(table, self.curves), self._flag_above)

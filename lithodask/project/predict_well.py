@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 
 REASONS = ["no reading of the rock", "padding"]
 _DECIMALS = 4  # more would be noise, and treble the file
+_FROM_THE_WELL = ("field", "well", "depth", "base", "tvd", "tvdss", "formation", "formation_group")
+
+
+def _copied(well: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
+    """A well that an earlier version stored lacks some columns until it is ingested again."""
+    return well[name] if name in well.column_names else pa.nulls(len(well))
 
 
 def _named(names: Sequence[str | None], numbers: Array) -> pa.Array:
@@ -108,7 +114,7 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     in_training = was_seen & prediction.answered & known
     held_out, held_out_confidence = _held_out(loaded, due, logs.depth)
     columns = {
-        **{name: table[name] for name in ("field", "well", "depth", "base")},
+        **{name: _copied(table, name) for name in _FROM_THE_WELL},
         **answer_columns(model, prediction, padding_of(table), due.flag_above),
         "label": _named(labels, which),
         "model_id": pa.repeat(due.model.model_id, len(table)),

@@ -99,6 +99,7 @@ def _train_and_store(
         "changed_settings": field.changed_settings,
         "trained_on": field.trained_on,
         "class_counts": counts.tolist(),
+        "utm_zone": next((well.utm_zone for well in wells if well.utm_zone), ""),
         "resumed_steps": len(saved),
         **trained.summary,
     }

@@ -25,6 +25,8 @@ def well_schema(curves: Sequence[str]) -> pa.Schema:
             ("formation_group", pa.string()),
             ("well_x", pa.float64()),
             ("well_y", pa.float64()),
+            ("tvd", pa.float64()),
+            ("tvdss", pa.float64()),
         ]
     )
 
@@ -53,10 +55,14 @@ class WellRecord:
     """As given, also beyond the logs: see `wells.tops.zone_intervals`."""
     header: WellHeader = dataclasses.field(default_factory=dict)
     """From its LAS or DLIS files, as written: location, datum, company and so on."""
+    elevation: float | None = None
+    """Of the datum of its depths, in metres above sea level."""
+    utm_zone: str = ""
+    """Such as 31N, where `well_x` and `well_y` come from a latitude and longitude."""
     depth_kind: str = "MD"
     """MD, or TVD or TVDSS for a well that has no measured depth."""
     inferred_units: dict[str, dict[str, str]] | None = None
     """The units that other wells settled, or could have: by run, then by curve or `depth`.
 
-    None in a well of an earlier version, which has no `formation_group` column either.
+    None in a well of an earlier version, which has fewer columns too.
     """

@@ -132,10 +132,27 @@ class Catalogue:
     other_curves: str
     depth_clues: DepthClues
     well_items: frozenset[str]
+    positions: Mapping[str, tuple[str, ...]]
+    """The usual names of each coordinate, of a survey's angles and of the datum's elevation."""
 
     def says(self, word: str, text: str) -> bool:
         """Whether a text has one of the catalogue's `words`."""
         return has_pattern(self.words[word], text)
+
+    def length_unit(self, unit: str | None) -> Unit | None:
+        """Also where more follows it, as in `m above MSL`."""
+        first_word = re.split(r"[\s,;]", (unit or "").strip())[0]
+        return self.depth_units.get(unit_key(unit or "")) or self.depth_units.get(
+            unit_key(first_word)
+        )
+
+    def longitude_and_latitude(self, names: Sequence[str]) -> tuple[str, str] | None:
+        """Two names in that order, if they are of a longitude and a latitude."""
+        orders = (names, names[::-1]) if len(names) == 2 else ()
+        fitting = (
+            o for o in orders if self.says("longitude", o[0]) and self.says("latitude", o[1])
+        )
+        return next(((longitude, latitude) for longitude, latitude in fitting), None)
 
     def role_of(self, heading: str) -> str | None:
         key = name_key(heading)
@@ -289,7 +306,7 @@ def built_in() -> Catalogue:
         columns[role] += tuple(name + datum for name in long_names for datum in datums)
     depth_units = quantities["depth"]
     for unit in ("m", "ft", "feet"):
-        for datum in (*data["datums"], "TVD", "TVDSS"):
+        for datum in (*data["datums"], "TVD", "TVDSS", "MSL", "AMSL", "ASL", "SS"):
             depth_units[unit_key(unit + datum)] = depth_units[unit]
     time_units = frozenset(map(unit_key, data["time_units"]))
     return Catalogue(
@@ -303,5 +320,6 @@ def built_in() -> Catalogue:
         words=data["words"],
         other_curves=data["other_curves"],
         depth_clues=DepthClues(**data["depth_clues"]),
+        positions={role: _keys(names) for role, names in data["positions"].items()},
         well_items=frozenset(_keys(data["well_items"])),
     )

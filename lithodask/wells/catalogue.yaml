@@ -74,6 +74,17 @@ columns:
   formation_level: [level, lsuLevel, rank, strat level, stratigraphic level, hierarchy, unit type, nivel, nível]
   time: [time, ETIM, TIM, date, date time, timestamp, TWT, OWT, elapsed time]
 
+# The columns and header items that say where a well is. `height` is above sea level, in a survey.
+positions:
+  x: [X, x_loc, well x, X coord, X coordinate, coord X, XWELL, surface X, wellhead X, head X, surface easting, easting, east, UTM X, X UTM, UTM E, UTM easting, EW UTM, wlbEwUtm, LOCA_NATE, este, coordenada X, Rechtswert, X坐标, 东坐标]
+  y: [Y, y_loc, well y, Y coord, Y coordinate, coord Y, YWELL, surface Y, wellhead Y, head Y, surface northing, northing, north, UTM Y, Y UTM, UTM N, UTM northing, NS UTM, wlbNsUtm, LOCA_NATN, norte, coordenada Y, Hochwert, Y坐标, 北坐标]
+  longitude: [longitude, LONG, LON, LNG, LONGI, SLON, SLONG, surface longitude, surface long, surface lon, surf long, surf lon, wellhead longitude, long DD, lon DD, longitude DD, long deg, longitude WGS84, EW decimal degrees, wlbEwDecDeg, LOCA_LON, longitud, 经度, долгота]
+  latitude: [latitude, LATI, LAT, SLAT, surface latitude, surface lat, surf lat, wellhead latitude, lat DD, latitude DD, lat deg, latitude WGS84, NS decimal degrees, wlbNsDecDeg, LOCA_LAT, latitud, 纬度, широта]
+  elevation: [EREF, datum elevation, reference elevation, well datum value, well datum, KB elevation, elevation KB, KB elev, elev KB, EKB, KB, RKB, KBE, RKB elevation, kelly bushing, kelly bushing elevation, wlbKellyBushElevation, RT elevation, RTE, rotary table elevation, DF elevation, EDF, DF, DFE, datum, elevation, ELEV, ELZ, collar elevation, collar RL, RL, LOCA_GL, elevación, elevação, mesa rotativa, 补心海拔, альтитуда]
+  inclination: [inclination, INC, INCL, INCLI, DEVI, DEV, deviation, drift, hole deviation, hole angle, angle, INCL angle, SDEV, inclinación, inclinação, 井斜, 井斜角, зенитный угол, зенит]
+  azimuth: [azimuth, AZI, AZIM, AZ, AZM, HAZI, AZIM_GN, AZI GN, grid azimuth, azimuth grid, AZIM_TN, AZI TN, true azimuth, azimuth true, hole azimuth, direction, bearing, azimut, azimute, 方位, 方位角, азимут]
+  height: [Z, z_loc, elevation, ELEV]
+
 # The parameters that are of the well rather than of a logging run, and so are kept with its header.
 well_items: [WELL, FLD, UWI, API, APIN, COMP, LOC, FL, FL1, FL2, CTRY, NATI, STAT, PROV, CNTY, COUN, SECT, TOWN, RANG, LATI, LONG, LAT, LON, X, Y, XCOORD, YCOORD, GDAT, HZCS, UTM, PDAT, EPD, LMF, DMF, APD, EREF, EKB, EDF, EGL, KB, DF, GL, ELEV, ELZ, WD, TDD, TDL]
 
@@ -86,6 +97,13 @@ words:
   tvdss: 'tvd.?ss|ss.?tvd|tvd.?msl|sub.?sea'
   tvd: 'tvd|vertical'
   measured: 'md|measured'
+  # In the names of `features.coordinates`.
+  longitude: 'lon|lng|^\W*(wlb)?ew.*deg|经度|долгота'
+  latitude: 'lat|^\W*(wlb)?ns.*deg|纬度|широта'
+  # In what a header says the depths are measured from, by the item that has its elevation.
+  ekb: '\br?k\W?b\b|kelly'
+  edf: '\bd\W?f\b|\br\W?t\b|floor|rotary'
+  egl: '\bg\W?l\b|ground'
   # In a heading or a line of text that may say which well rows are of.
   well: 'well|borehole|drill.?hole|\bhole\b|pozo|po[cç]o\b|井|скв'
   # In the name of a top.

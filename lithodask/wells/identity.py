@@ -1,12 +1,14 @@
 """Which runs are one well, and which well a row of labels means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lithodask.wells.names import name_key
 
 DEFAULT_FIELD = "default"
+_SURVEY_WORDS = ("survey", "surveys", "svy", "dev", "deviation", "directional", "trajectory")
 _Key = tuple[str, str]
 WellHeader = dict[str, list[str]]
 """The unit, value and description of each item that a file gives of its well, by mnemonic."""
@@ -79,6 +81,12 @@ def name_wells(identities: Iterable[Identity]) -> dict[Identity, _Key]:
     return keys
 
 
+def _words(name: str) -> str:
+    """The same for the well `15/9-F-1` and the file `15_9_F_1 survey`."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return " ".join(word for word in words if word not in _SURVEY_WORDS)
+
+
 class WellFinder:
     """Finds wells by stored name, own name, UWI or API number."""
 
@@ -92,6 +100,10 @@ class WellFinder:
             for number in _numbers(identity):
                 self._by_number[number].append(identity)
         self._by_spelling = {name_key(name): name for name in sorted(self._by_name)}
+        self._fields = {field for field, _ in keys.values()}
+        self._by_words = defaultdict(list)
+        for name in self._by_name:
+            self._by_words[_words(name)].append(name)
 
     def find(self, wanted: Identity) -> list[_Key]:
         for found in (
@@ -103,6 +115,12 @@ class WellFinder:
             if in_field := sorted(key for key in keys if wanted.field in ("", key[0])):
                 return in_field
         return []
+
+    def find_loosely(self, wanted: Identity, is_file_name: bool) -> list[_Key]:
+        """As `find`, past a field that no well is in, and past what a file's name cannot hold."""
+        field = wanted.field if wanted.field in self._fields else ""
+        names = self._by_words.get(_words(wanted.well), []) if is_file_name else [wanted.well]
+        return sorted({k for n in names for k in self.find(replace(wanted, field=field, well=n))})
 
     def spelled_like(self, name: str) -> str | None:
         similar = self._by_spelling.get(name_key(name))

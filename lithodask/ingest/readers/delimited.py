@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from lithodask.errors import InputError
 from lithodask.ingest.readers.blocks import SPACES, Block, split_block, split_line
@@ -27,6 +27,7 @@ class Dialect:
     decimal: str
     header_lines: int
     item_units: dict[str, str]
+    items: dict[str, str] = field(default_factory=dict)
 
 
 def _sniff_separator(header_line: str) -> str:
@@ -73,13 +74,29 @@ def _listed_header(lines: list[str]) -> Dialect | None:
     return Dialect(SPACES, headings, [""] * len(headings), ",.", end + 1, titles)
 
 
+def _without_remarks(rows: list[list[str]], lines: Sequence[str]) -> list[list[str]]:
+    """A remark may name the columns too, but has another number of words than the rows below."""
+
+    def words(line: str) -> int:
+        return len(split_line(line.lstrip("# "), SPACES))
+
+    width = words(next((line for line in reversed(lines) if line.strip()), ""))
+    return [
+        [] if line.startswith("#") and row[:1] == [line] and words(line) != width else row
+        for row, line in zip(rows, lines, strict=True)
+    ]
+
+
 def sniff(text: bytes, rules: Rules) -> Dialect:
     ends, lines = zip(*_head_lines(text), strict=True)
     if dialect := _listed_header(list(lines)):
         return dialect
     # Rows of numbers cannot be the header, and a wide table has very many cells.
     worded = [_loose_cells(line) if re.search(r"[^\W\d_]{2}", line) else [] for line in lines]
-    at = find_header(worded if any(worded) else [_loose_cells(lines[0])], rules)
+    try:
+        at = find_header(_without_remarks(worded, lines), rules)
+    except NoLogsError:
+        at = find_header(worded if any(worded) else [_loose_cells(lines[0])], rules)
     separator = _sniff_separator(lines[at])
     rows = [
         split_line(line.lstrip("# ") if separator == SPACES else line, separator) for line in lines
@@ -96,7 +113,7 @@ def sniff(text: bytes, rules: Rules) -> Dialect:
     marks = decimal_marks(cell for row in rows[header.first_data_row :] for cell in row[:200])
     header_lines = ends[header.first_data_row - 1]
     headings, units = header.headings[:width], header.units[:width]
-    return Dialect(separator, headings, units, marks, header_lines, header.item_units)
+    return Dialect(separator, headings, units, marks, header_lines, header.item_units, header.items)
 
 
 def after_lines(text: bytes, count: int) -> Block:
@@ -114,6 +131,7 @@ def block_table(block: Block, dialect: Dialect) -> RawTable:
         columns.cells,
         columns.place,
         decimal=dialect.decimal,
+        items=dialect.items,
         item_units=dialect.item_units,
         stray_lines=lambda: columns.stray_lines,
     )

@@ -14,6 +14,7 @@ from lithodask.ingest.readers.dlis import read_dlis
 from lithodask.ingest.readers.formats import format_of, start_and_size
 from lithodask.ingest.readers.las import UNUSED_TEXT, read_las
 from lithodask.ingest.readers.parquet import read_parquet
+from lithodask.ingest.readers.well_heads import read_well_heads
 from lithodask.ingest.readers.workbook import read_workbook
 from lithodask.ingest.runs.extract import extract
 from lithodask.ingest.runs.layout import find_layout
@@ -134,6 +135,11 @@ def read_runs(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = F
 
 def _add_table(table: RawTable, name: str, rules: Rules, contents: Contents) -> bool:
     """Whether the table names its own wells."""
+    if rules.kind == "well_heads":
+        heads = list(read_well_heads(table, rules, contents.notes))
+        contents.runs += [run for run in heads if isinstance(run, Run)]
+        contents.left_out += [run for run in heads if isinstance(run, LeftOut)]
+        return True
     notes = Notes()
     layout = find_layout(table, rules, notes)
     rows = extract(table, layout, rules, notes)
@@ -142,7 +148,7 @@ def _add_table(table: RawTable, name: str, rules: Rules, contents: Contents) -> 
     has_names = names_wells(layout, rules)
     results = list(make_runs(rows, layout, rules, name, notes))
     is_nameless = len(results) == 1 and isinstance(results[0], Run) and results[0].name_is_guess
-    if is_nameless and rules.kind == "inputs" and not table.indexed:
+    if is_nameless and rules.kind in ("inputs", "surveys") and not table.indexed:
         check_one_well(table, layout, rules)
     for result in results:
         if isinstance(result, Run):

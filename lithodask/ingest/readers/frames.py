@@ -9,25 +9,26 @@ import pyarrow as pa
 
 from lithodask.config.inputs import Input
 from lithodask.errors import InputError
-from lithodask.ingest.compose import compose, with_own_units
+from lithodask.ingest.compose import compose_runs, with_own_units
 from lithodask.ingest.readers.header import HEAD_ROWS
 from lithodask.ingest.readers.workbook import typed_cells
 from lithodask.ingest.runs.cells import cell_text, decimal_marks, depths
 from lithodask.ingest.runs.depth import downwards, missing_depths, to_metres
 from lithodask.ingest.runs.extract import extract
-from lithodask.ingest.runs.layout import find_layout
+from lithodask.ingest.runs.layout import VERTICAL, find_layout
 from lithodask.ingest.runs.rules import Needs, Rules
-from lithodask.ingest.runs.run import COORDINATES, METRES, LeftOut, Run, make_runs
+from lithodask.ingest.runs.run import METRES, LeftOut, Run, make_runs
 from lithodask.ingest.runs.several_wells import check_well_column
 from lithodask.ingest.runs.table import Notes, RawTable
 from lithodask.wells.catalogue import CurveEntry
+from lithodask.wells.location import COORDINATES
 from lithodask.wording import listed
 
 
 @dataclass(frozen=True)
 class FrameWell:
     samples: pd.DataFrame
-    """By distinct rising depth: depth, base, the curves, padding, well_x and well_y."""
+    """By distinct rising depth: depth, base, the curves, padding, coordinates, tvd and tvdss."""
     sample_of_row: np.ndarray
     """For each row of the given frame, its position in `samples`; -1 if it has no depth."""
     notes: list[str]
@@ -59,6 +60,7 @@ def well_from_frame(
     aliases: Mapping[str, Sequence[str]] | None = None,
     catalogue: Mapping[str, CurveEntry] | None = None,
     coordinates: Sequence[str] | None = None,
+    utm_zone: str = "",
 ) -> FrameWell:
     """The keywords are the config's settings of those names. Raises InputError, as files do."""
     rules = Rules(
@@ -81,8 +83,10 @@ def well_from_frame(
     if isinstance(run, LeftOut):
         raise run.error
     logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
-    samples = compose([run.samples], [], [], logs, notes).to_pandas()
-    samples = samples.reindex(columns=["depth", "base", *curves, "padding", *COORDINATES])
+    samples = compose_runs([run], logs, notes, utm_zone).to_pandas()
+    samples = samples.reindex(
+        columns=["depth", "base", *curves, "padding", *COORDINATES, *VERTICAL]
+    )
     given = depths(table.cells(layout.roles["depth"].position), table.decimal)
     sign = downwards(given[~missing_depths(given, layout.null_codes)])
     depth = to_metres(sign * given, (run.depth_unit or METRES).factor)

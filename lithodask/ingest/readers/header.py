@@ -14,7 +14,8 @@ from lithodask.wording import listed
 HEAD_ROWS = 200
 """The header must be among a table's first rows."""
 _DEPTH_UNIT = re.compile(
-    r"(?:depths?\W+(?:units?|(?:are )?in)|units?\W+(?:in|of|for)\W+depths?)\W+(\w+)", re.I
+    r"(?:depths?\W+(?:units?|(?:are |[^)]*\) given )?in)|units?\W+(?:in|of|for)\W+depths?)\W+(\w+)",
+    re.I,
 )
 
 
@@ -25,6 +26,8 @@ class Header:
     first_data_row: int
     item_units: dict[str, str]
     """The depth's unit, where a title row gives it."""
+    items: dict[str, str]
+    """The well's name and its datum's elevation, where a survey's title rows give them."""
 
 
 def units_in_titles(titles: Sequence[str]) -> dict[str, str]:
@@ -33,16 +36,30 @@ def units_in_titles(titles: Sequence[str]) -> dict[str, str]:
     return {"depthunit": found[1]} if found else {}
 
 
+def _items_in_titles(titles: Sequence[str], rules: Rules) -> dict[str, str]:
+    """From lines such as `# WELL NAME: A-1` and `KB elevation (ft): 82`."""
+    items: dict[str, str] = {}
+    wanted = {*rules.catalogue.columns["well"], *rules.position_names("elevation")}
+    for title in titles if rules.kind == "surveys" else ():
+        found = re.fullmatch(r"([^:(]{1,60})(?:\(([^)]*)\))? *:(.*)", title)
+        if found and name_key(found[1]) in wanted:
+            unit = found[2] if rules.catalogue.length_unit(found[2]) else ""
+            items.setdefault(name_key(found[1]), f"{found[3].strip()} {unit}".strip())
+    return items
+
+
 def find_header(rows: Sequence[Sequence[str]], rules: Rules) -> int:
     """Of the rows that name a depth, the first with the most known names."""
     depth_names = set(role_names("depth", rules))
-    scores = {}
+    known, scores = rules.catalogue.known_names, {}
+    if rules.kind in ("surveys", "well_heads"):
+        known = known.union(*rules.catalogue.positions.values())
     for number, row in enumerate(rows):
         cells = [tidy(cell) for cell in row if any(map(str.isalpha, cell)) and len(cell) < 200]
         keys = {name_key(rules.catalogue.split_heading(cell)[0]) for cell in cells}
         keys |= set(map(name_key, cells))
         if keys & depth_names:
-            scores[number] = (len(keys & rules.catalogue.known_names), len(cells))
+            scores[number] = (len(keys & known), len(cells))
     if scores:
         return max(scores, key=scores.__getitem__)
     widest = max(
@@ -70,4 +87,5 @@ def read_header(rows: Sequence[Sequence[str]], at: int, rules: Rules) -> Header:
                 break
             units = row[: len(headings)] + units[len(row) :]
         first = number + 1
-    return Header(headings, units, first, units_in_titles([" ".join(row) for row in rows[:at]]))
+    titles = [" ".join(row) for row in rows[:at]]
+    return Header(headings, units, first, units_in_titles(titles), _items_in_titles(titles, rules))

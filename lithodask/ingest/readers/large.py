@@ -32,10 +32,12 @@ class LargeTable:
     """An estimate, for text."""
 
 
-def survey(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
+def large_table(file: IO[bytes], path: str, rules: Rules) -> LargeTable | None:
     """None for a file that is read whole."""
     start, size = start_and_size(file)
     kind, dialect = format_of(path, start), None
+    if rules.kind == "well_heads":
+        return None
     if kind == "parquet" and size:
         parquet = open_parquet(file)
         blocks, rows = parquet.num_row_groups, parquet.metadata.num_rows

@@ -53,7 +53,11 @@ def _scalar_fields(file: pq.ParquetFile) -> list[pa.Field]:
 def _unit(field: pa.Field, is_stored_well: bool) -> str:
     """A file of a store's own `wells/` has every column in its stored unit."""
     if is_stored_well:
-        return "m" if field.name in ("depth", "base") else built_in().curve(field.name).unit
+        return (
+            "m"
+            if field.name in ("depth", "base", "tvd", "tvdss")
+            else built_in().curve(field.name).unit
+        )
     found = field.metadata or {}
     return (found.get(b"unit") or found.get(b"units", b"")).decode()
 

@@ -76,6 +76,7 @@ def _table(name: str, rows: list[list[Any]], rules: Rules) -> RawTable:
         cells=lambda position: typed_cells([row[position] for row in body]),
         place=lambda row: f"row {first + row + 1}",
         part=name,
+        items=header.items,
         item_units=header.item_units,
         decimal=decimal_marks(cell for row in head[first:] for cell in row),
     )

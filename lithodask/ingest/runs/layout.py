@@ -20,7 +20,8 @@ FORMATIONS = ("formation", "formation_group")
 OF_TOPS = ("formation_group", "formation_level")
 """Beside the name of a top, which is kept as a label."""
 MOST_COLUMNS = 5000
-_VERTICAL = ("tvd", "tvdss")
+VERTICAL = ("tvd", "tvdss")
+ANGLES = ("inclination", "azimuth")
 
 
 @dataclass
@@ -43,12 +44,15 @@ class Layout:
     could_be: dict[str, list[str]] = field(default_factory=dict)
     """For each curve, the headings of unused columns that resemble it."""
     coordinates: dict[str, Column] = field(default_factory=dict)
+    """By their names in `features.coordinates`."""
+    positions: dict[str, Column] = field(default_factory=dict)
+    """Of x, y, longitude, latitude, the VERTICAL depths and a survey's ANGLES."""
 
     @property
     def measured(self) -> list[Column]:
-        """The columns that may give a curve or a coordinate."""
+        """The columns that may give a curve or a position."""
         found = [column for columns in self.candidates.values() for column in columns]
-        return list(dict.fromkeys([*found, *self.coordinates.values()]))
+        return list(dict.fromkeys([*found, *self.coordinates.values(), *self.positions.values()]))
 
     @property
     def used(self) -> list[Column]:
@@ -62,6 +66,11 @@ class Layout:
 def role_names(role: str, rules: Rules) -> tuple[str, ...]:
     """The keys that a role's column may have, best first."""
     usual = rules.catalogue.columns
+    if role == "depth" and rules.kind == "well_heads":  # they have none; these mark the header
+        pairs = map(rules.position_names, ("x", "longitude", "elevation"))
+        return sum(pairs, tuple(map(name_key, rules.stored.coordinates)))
+    if role == "depth" and rules.kind == "surveys" and not rules.given_name("depth"):
+        return ("md", *usual["depth"])
     if role == "depth":
         given = rules.given_name("depth") or rules.given_name("top")
         first, second = ("depth", "top") if rules.kind == "inputs" else ("top", "depth")
@@ -92,6 +101,7 @@ def find_layout(table: RawTable, rules: Rules, notes: Notes) -> Layout:
         table.part,
         [code for code in (table.items.get("null"), *rules.source.nulls) if code],
     )
+    _find_positions(layout, rules)
     if rules.kind == "inputs":
         _find_curves(layout, table, rules, notes)
     return layout
@@ -104,6 +114,7 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
         raise NoLogsError(no_depth_message(rules, f" among {headings}"))
     roles = {"depth": depth}
     wanted = ["label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY]
+    wanted = list(IDENTITY) if rules.kind == "surveys" else wanted
     for role in (*wanted, *{"inputs": FORMATIONS, "tops": OF_TOPS}.get(rules.kind, ())):
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:
@@ -123,7 +134,7 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
         named = [c for c in called(columns, ("top",)) if not len(readings(table, c, rules))]
         if "formation_group" in roles or named:
             roles["label"] = named[0] if named else roles["formation_group"]
-    for role in {"inputs": (), "labels": ("base", "label"), "tops": ("label",)}[rules.kind]:
+    for role in {"labels": ("base", "label"), "tops": ("label",)}.get(rules.kind, ()):
         if role not in roles:
             key = "formation" if rules.kind == "tops" else role
             raise NoLogsError(f"no {key} column among {headings}; set `columns: {{{key}: NAME}}`")
@@ -149,7 +160,9 @@ def _has_intervals(columns: list[Column], depth: Column, rules: Rules) -> bool:
 
 
 def no_depth_message(rules: Rules, where: str) -> str:
-    key = "depth" if rules.kind == "inputs" else "top"
+    if rules.kind == "well_heads":
+        return f"no coordinates or elevation{where}; set `columns: {{x: NAME, y: NAME}}`"
+    key = "top" if rules.kind in ("labels", "tops") else "depth"
     if given := rules.given_name("depth") or rules.given_name("top"):
         return f"no column '{given}', which `columns` gives as the {key},{where}"
     return f"no {key} column{where}; set `columns: {{{key}: NAME}}`"
@@ -165,7 +178,7 @@ def _depth_kind(column: Column, rules: Rules) -> str:
     catalogue = rules.catalogue
     # A description such as `Measured depth (TVD not computed)` is of a measured depth.
     about = "" if catalogue.says("measured", column.description[:14]) else column.description
-    for kind in reversed(_VERTICAL):
+    for kind in reversed(VERTICAL):
         is_named = any(key in catalogue.columns[kind] for key in column.keys)
         if is_named or catalogue.says(kind, f"{column.heading} {column.unit} {about}"):
             return kind.upper()
@@ -231,9 +244,30 @@ def _depth_unit(
     if not units:
         items = map(name_key, rules.catalogue.depth_clues.header_items)
         others = [table.item_units.get(key, "") for key in items]
-        others += [c.unit for c in columns if rules.catalogue.role_of(c.name) in _VERTICAL]
+        others += [c.unit for c in columns if rules.catalogue.role_of(c.name) in VERTICAL]
         units = {known[key] for key in map(unit_key, others) if key in known}
     return units.pop() if len(units) == 1 else None
+
+
+def _find_positions(layout: Layout, rules: Rules) -> None:
+    free = [column for column in layout.columns if column not in layout.roles.values()]
+    names = rules.stored.coordinates if rules.kind in ("inputs", "tops") else ()
+    for name in names:
+        if found := called(free, (name_key(name),)):
+            layout.coordinates[name] = found[0]
+    roles = {"inputs": VERTICAL, "surveys": (*VERTICAL, *ANGLES)}.get(rules.kind, ())
+    for role in (*roles, *(("x", "y", "longitude", "latitude") if names else ())):
+        found = called(free, rules.position_names(role))
+        if role in VERTICAL:  # in another quantity's unit, it is something else
+            found = [c for c in found if not c.unit or rules.catalogue.length_unit(c.unit)]
+        if found:
+            is_subsea = role == "tvd" and _depth_kind(found[0], rules) == "TVDSS"
+            layout.positions["tvdss" if is_subsea else role] = found[0]
+    if rules.kind == "surveys" and not layout.positions.keys() - {"azimuth"}:
+        headings = listed([column.heading for column in layout.columns if column.heading], 20)
+        raise NoLogsError(
+            f"no inclination or TVD column among {headings}; set `columns: {{inclination: NAME}}`"
+        )
 
 
 def _find_curves(layout: Layout, table: RawTable, rules: Rules, notes: Notes) -> None:
@@ -243,9 +277,6 @@ def _find_curves(layout: Layout, table: RawTable, rules: Rules, notes: Notes) ->
     for curve in curves:
         if found := candidates(curve, free, table.items, rules, passed_over):
             layout.candidates[curve.name] = found
-    for name in stored.coordinates:
-        if found := called(free, (name_key(name),)):
-            layout.coordinates[name] = found[0]
     unused = [column for column in free if column not in layout.measured]
     for curve in curves:
         by_values = None if curve.name in layout.candidates else table

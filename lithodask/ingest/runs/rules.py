@@ -3,13 +3,14 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from lithodask.config.inputs import Source
 from lithodask.wells.catalogue import Catalogue, Curve, CurveEntry, built_in
 from lithodask.wells.names import name_key
 
-Kind = Literal["inputs", "labels", "tops"]
+Kind = Literal["inputs", "labels", "tops", "surveys", "well_heads"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Rules:
         """The keys of the names that the user gave a curve, best first."""
         given = self.given_name(curve.name)
         return ((name_key(given),) if given else ()) + curve.own_aliases
+
+    def position_names(self, role: str) -> tuple[str, ...]:
+        """The keys that the column of a coordinate, an angle or a vertical depth may have."""
+        if given := self.given_name(role):
+            return (name_key(given),)
+        usual = self.catalogue.positions.get(role) or self.catalogue.columns[role]
+        is_height = (role, self.kind) in (("tvdss", "surveys"), ("elevation", "well_heads"))
+        return usual + self.catalogue.positions["height"] * is_height
 
     def given_name(self, role: str) -> str | None:
         """The column that the user named for a role or a curve."""

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from lithodask.errors import InputError
-from lithodask.ingest.runs.cells import is_number, to_number, without_codes
 from lithodask.ingest.runs.curves import without_zero_fill
 from lithodask.ingest.runs.depth import (
     downwards,
@@ -19,25 +18,32 @@ from lithodask.ingest.runs.depth import (
 )
 from lithodask.ingest.runs.extract import Rows, by_well
 from lithodask.ingest.runs.layout import FORMATIONS, IDENTITY, OF_TOPS, Layout, role_names
+from lithodask.ingest.runs.position import (
+    read_coordinates,
+    read_elevation,
+    read_stations,
+    read_vertical_depths,
+)
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.suite import Suite, read_suite
 from lithodask.ingest.runs.table import NoLogsError, Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice
 from lithodask.wells.catalogue import Unit
 from lithodask.wells.identity import DEFAULT_FIELD, Identity, WellHeader
+from lithodask.wells.location import WellHead
 from lithodask.wells.names import name_key, unless_placeholder
 
 METRES = Unit("m", 1.0)
-COORDINATES = ("well_x", "well_y")
 
 
 @dataclass(frozen=True)
 class Run:
     identity: Identity
     samples: pa.Table
-    """`depth`, and those of `base`, `label`, FORMATIONS, curves and COORDINATES that it has.
+    """`depth`, and those of `base`, `label`, FORMATIONS, curves, coordinates and vertical depths
+    that it has.
 
-    A missing number is NaN. Intervals of labels or tops keep their file's depth unit.
+    A missing number is NaN. Labels, tops and surveys keep their file's depth unit.
     """
     depth_unit: Unit | None
     name_is_guess: bool = False
@@ -51,6 +57,7 @@ class Run:
     could_be: dict[str, list[str]] = field(default_factory=dict)
     """For each curve that it lacks, the headings of unused columns that resemble it."""
     header: WellHeader = field(default_factory=dict)
+    head: WellHead = field(default_factory=WellHead)
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ def make_runs(
         is_guess = not stated.well and not rules.source.well_from
         identity = replace(stated, well=stated.well or fallback_name)
         own_notes = Notes()
-        read = _log_run if rules.kind == "inputs" else _interval_run
+        read = {"inputs": _log_run, "surveys": _survey_run}.get(rules.kind, _interval_run)
         try:
             run = read(identity, Rows(own, rows.faults), layout, rules, own_notes)
         except InputError as error:
@@ -114,16 +121,36 @@ def _placed(
     return rows, ends, sign
 
 
-def _interval_run(identity: Identity, rows: Rows, layout: Layout, _: Rules, notes: Notes) -> Run:
+def _interval_run(
+    identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes: Notes
+) -> Run:
     table, ends, sign = _placed(rows.table, layout, notes)
     unit = layout.depth_unit.name if layout.depth_unit else "the unit of each well's own file"
     texts = {role: table[role] for role in ("label", *OF_TOPS) if role in layout.roles}
     taken = ", ".join(layout.roles[role].heading for role in (*ends, *texts))
     notes.add(f"intervals from {taken}, in {unit}")
-    samples = pa.table({name: sign * values for name, values in ends.items()} | texts)
+    names = rules.needs(identity.field).coordinates or rules.stored.coordinates[:2]
+    located, head = read_coordinates(table, names * (rules.kind == "tops"), layout, rules, notes)
+    samples = pa.table({name: sign * values for name, values in ends.items()} | texts | located)
     # Negative tops are as a rule heights above sea level.
     kind = layout.depth_kind or ("TVDSS" if sign < 0 else "")
-    return Run(identity, samples, layout.depth_unit, depth_kind=kind)
+    return Run(identity, samples, layout.depth_unit, depth_kind=kind, head=head)
+
+
+def _survey_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes: Notes) -> Run:
+    table, ends, sign = _placed(rows.table, layout, notes)
+    depth = sign * ends["depth"]
+    stations = read_stations(Rows(table, rows.faults), depth, layout)
+    taken = ", ".join(c.heading for c in (layout.roles["depth"], *layout.positions.values()))
+    unit = layout.depth_unit.name if layout.depth_unit else "the unit of each well's own file"
+    notes.add(f"survey from {taken}, in {unit}")
+    samples = sorted_by_depth(pa.table({"depth": depth} | stations), Notes())
+    return Run(
+        identity,
+        samples,
+        layout.depth_unit,
+        head=WellHead(None, None, *read_elevation(layout, rules)),
+    )
 
 
 def _depth_unit(
@@ -174,7 +201,14 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
             notes.add(f"{role} from {layout.roles[role].heading}")
         elif given := rules.given_name(role):
             notes.add(f"no {role}s: {given} is absent or empty")
-    columns |= texts | _coordinates(table, needs.coordinates, layout, notes)
+    located, head = read_coordinates(table, needs.coordinates, layout, rules, notes)
+    vertical, faults = read_vertical_depths(table, sign * ends["depth"], layout, unit.factor)
+    for fault in faults:
+        notes.add(fault, warn=True)
+    for role, values in vertical.items():
+        notes.add(f"{role} from {layout.positions[role].heading}")
+        columns[role] = to_metres(values, unit.factor)
+    columns |= texts | located
     samples = sorted_by_depth(pa.table(columns | dict(sorted(suite.curves.items()))), notes)
     return Run(
         identity,
@@ -185,23 +219,8 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
         set_aside=suite.set_aside,
         could_be={c: names for c, names in layout.could_be.items() if c not in suite.curves},
         header=layout.header,
+        head=WellHead(head.grid, head.degrees, *read_elevation(layout, rules)),
     )
-
-
-def _coordinates(
-    table: pa.Table, names: tuple[str, ...], layout: Layout, notes: Notes
-) -> dict[str, np.ndarray]:
-    columns = {}
-    for role, name in zip(COORDINATES, names, strict=False):
-        if name in layout.coordinates:
-            values = table[layout.coordinates[name].slot].to_numpy()
-        else:
-            item = layout.items.get(name_key(name), "")
-            values = np.full(len(table), to_number(item) if is_number(item) else np.nan)
-        columns[role], _ = without_codes(values, layout.null_codes)
-        found = np.isfinite(columns[role]).any()
-        notes.add(f"{role} from {name}" if found else f"no {role}: {name} holds no number")
-    return columns
 
 
 def _without_fills(samples: pa.Table, suite: Suite, rules: Rules, notes: Notes) -> pa.Table:

@@ -7,14 +7,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lithodask.ingest.compose import apply_units, compose, in_metres
+from lithodask.ingest.compose import apply_units, compose, in_metres, joined_tops
 from lithodask.ingest.runs.table import Notes
+from lithodask.ingest.trajectory import stations_in_metres
 from lithodask.ingest.updates.cached_runs import column_digest, read_cached_run
-from lithodask.ingest.updates.grouping import PlannedWell
+from lithodask.ingest.updates.planned_well import PlannedWell
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord, well_schema
 from lithodask.wells.catalogue import CurveEntry, built_in
+from lithodask.wells.location import COORDINATES, in_utm_zone
 from lithodask.wells.tops import zone_intervals
 
 
@@ -27,7 +29,9 @@ def read_cached_runs(
     planned: PlannedWell, store: Store, additions: Mapping[str, CurveEntry], notes: Notes
 ) -> dict[str, pa.Table] | LostRuns:
     """The samples of each cached run by its name, in the units that were chosen for it."""
-    every = {run.name: run for runs in planned.runs.values() for run in runs}
+    every = {
+        run.name: run for kind, runs in planned.runs.items() if kind != "well_heads" for run in runs
+    }
     tables = {name: read_cached_run(run, store.folder) for name, run in every.items()}
     if lost := [name for name, table in tables.items() if table is None]:
         return LostRuns(lost)
@@ -43,9 +47,28 @@ def _intervals(planned: PlannedWell, tables: dict[str, pa.Table], kind: str) -> 
 
 def well_table(planned: PlannedWell, tables: dict[str, pa.Table], notes: Notes) -> pa.Table:
     """The well as it is stored, from the tables of its cached runs."""
+    if not planned.is_on_grid:
+        tables = {
+            name: table.drop_columns([*set(COORDINATES).intersection(table.column_names)])
+            for name, table in tables.items()
+        }
     runs = [tables[run.name] for run in planned.runs["inputs"]]
     labels, tops = (_intervals(planned, tables, kind) for kind in ("labels", "tops"))
-    samples = compose(runs, labels, tops, planned.formation_logs, notes)
+    surveys = [
+        stations_in_metres(tables[r.name], r.metres_per_unit) for r in planned.runs["surveys"]
+    ]
+    head = planned.head
+    samples = compose(
+        runs,
+        labels,
+        tops,
+        planned.formation_logs,
+        notes,
+        surveys=surveys,
+        head=in_utm_zone(head, planned.utm_zone) if head and planned.utm_zone else head,
+        elevation=planned.elevation,
+        depth_kind=planned.depth_kind,
+    )
     return _in_schema(planned.key, samples, planned.curves)
 
 
@@ -71,7 +94,9 @@ def build_well(
         metres_per_unit=runs[0].metres_per_unit,
         identifiers=numbers,
         header=planned.header,
-        tops=zone_intervals(pa.concat_tables(tops)) if tops else [],
+        elevation=planned.elevation,
+        utm_zone=planned.utm_zone,
+        tops=zone_intervals(joined_tops(tops)) if tops else [],
         depth_kind=planned.depth_kind,
         inferred_units={
             run: {name: unit for name, unit in units.items() if unit}
@@ -83,6 +108,7 @@ def build_well(
             "sources": planned.sources,
             "notes": notes.lines(),
             "warnings": notes.lines(warnings_only=True),
+            "losses": notes.losses,
         },
     )
     return store.wells.write(table, record)

@@ -40,15 +40,17 @@ def column_digest(column: pa.ChunkedArray) -> str:
     return digest_bytes(column.to_numpy().data)
 
 
-def write_cached_run(run: Run, is_log: bool, folder: Folder) -> CachedRun:
+def write_cached_run(run: Run, kind: str, folder: Folder) -> CachedRun:
+    """A well's head needs no file: the ledger holds all of it."""
     samples, who = run.samples, run.identity
     values = {name: column_digest(samples[name]) for name in samples.column_names}
-    name = digest(who.well, who.uwi, who.api, values)
-    packed = pack(samples)
-    # A cached run that a power cut damages fails its check, and its file is read again.
-    folder.write(cache_file(name), _check(name, packed) + packed, durable=False)
-    unit = run.depth_unit or (METRES if is_log else None)
-    curves = curves_of(samples)
+    name = digest(who.well, who.uwi, who.api, vars(run.head) if kind == "well_heads" else values)
+    if kind != "well_heads":
+        packed = pack(samples)
+        # A run that a power cut damages fails its check, and its file is read again.
+        folder.write(cache_file(name), _check(name, packed) + packed, durable=False)
+    unit = run.depth_unit or (METRES if kind == "inputs" else None)
+    curves = curves_of(samples) if kind == "inputs" else []
     cached = CachedRun(
         name,
         **vars(who),
@@ -63,6 +65,7 @@ def write_cached_run(run: Run, is_log: bool, folder: Folder) -> CachedRun:
         set_aside=run.set_aside,
         could_be=run.could_be,
         header=run.header,
+        head=run.head,
     )
     return with_span(cached, samples)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from lithodask.digests import digest
 from lithodask.ingest.updates.files import InputFiles
-from lithodask.ingest.updates.grouping import PlannedWell, SourceRecord, add_run, source_of
 from lithodask.ingest.updates.ledger import FileRecord
+from lithodask.ingest.updates.planned_well import PlannedWell, SourceRecord, add_run, source_of
 from lithodask.store.dataset import Entry
 from lithodask.store.files import without_ctime
 from lithodask.store.wells import WellRecord
@@ -86,7 +86,8 @@ def replacement(
     for key, source in planned.sources.items():
         if key not in files.found.files or source["kind"] != gone["kind"] or not source["span"]:
             continue
-        if 2 * len(wanted.intersection(source["columns"])) <= len(wanted):
+        has_columns = gone["kind"] not in ("surveys", "well_heads")
+        if has_columns and 2 * len(wanted.intersection(source["columns"])) <= len(wanted):
             continue
         (top, base), (new_top, new_base) = gone["span"], source["span"]
         shared = min(base, new_base) - max(top, new_top)

@@ -32,7 +32,9 @@ def check_well(
     if check.changes:
         old, new = store.wells.read(check.planned.key), well_table(check.planned, tables, Notes())
         for change in check.changes:
-            if loss := _loss(old, new, change, check.planned.curves):
+            if loss := _loss(old, new, change, check.planned.curves) or _short_survey(
+                check, change
+            ):
                 losses[change.key] = loss
     return {"losses": losses, "contradicting": _contradicting(check, tables)}
 
@@ -57,6 +59,9 @@ def _loss(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> st
         lost = [curve for curve in given if has_fallen(curve)]
         if lost and (lost == given or len(lost) >= max(2, len(given) / 2)):
             return f"has lost readings of {listed(lost)}"
+    if kind in ("surveys", "well_heads"):
+        lost = [name for name in ("tvd", "tvdss", "well_x") if has_fallen(name)]
+        return f"has lost its {listed(lost)}" if lost else None
     if kind == "tops":
         had, has = (pc.count_distinct(table["formation"]).as_py() for table in (old, new))
         if had - has > max(1, _MOST_VALUES_LOST * had) or had > has == 0:
@@ -64,6 +69,16 @@ def _loss(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> st
     elif "label" in columns and has_fallen("label"):
         return f"has {count(new, 'label'):,} of its {count(old, 'label'):,} labelled samples"
     return _cut_value(old, new, change, curves) if change.now.ends_in_mid_line else None
+
+
+def _short_survey(check: WellCheck, change: Change) -> str | None:
+    """The hole would go straight on from the end of a survey that was cut."""
+    now = check.planned.sources.get(change.key)
+    if change.now.kind != "surveys" or not now:
+        return None
+    had, has = change.before["span"][1], now["span"][1]
+    is_short = has < (1 - MOST_ROWS_LOST) * had and now["rows"] < change.before["rows"]
+    return f"has a survey to {has:.0f} where it reached {had:.0f}" if is_short else None
 
 
 def _cut_value(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> str | None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from lithodask.config.inputs import ROLES, FileSettings, Source
 from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import FORMATS, suffix_of
-from lithodask.ingest.runs.rules import Rules
-from lithodask.ingest.sources import KINDS, FoundFiles, SourceFile, find_files
+from lithodask.ingest.runs.rules import KINDS, Rules
+from lithodask.ingest.sources import FoundFiles, SourceFile, find_files
 from lithodask.ingest.updates.ledger import FileRecord, Ledger, load_ledger, save_ledger
 from lithodask.ingest.updates.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
 from lithodask.ingest.updates.settings import may_name, rules_of, selection_digest, settings_digest
@@ -20,6 +20,7 @@ from lithodask.wells.names import name_key
 from lithodask.wording import listed
 
 _SAVE_EVERY_SECONDS = 5
+_OPTIONAL_ROLES = ("label", "formation", "formationgroup", "tvd", "tvdss", "azimuth", "inclination")
 _KEPT = "; what it last gave is kept and still used, until it is mended, or removed and pruned"
 
 
@@ -275,9 +276,9 @@ def _unused(settings: FileSettings, records: list[FileRecord], rules: Rules) -> 
     names = dict.fromkeys(settings.units, "units") | dict.fromkeys(settings.ignore, "ignore")
     curves = set(map(name_key, rules.stored.curves))
     for key, name in settings.columns.items():
-        if name_key(key) in {*curves, "label", "formation", "formationgroup"}:
+        if name_key(key) in {*curves, *_OPTIONAL_ROLES}:
             names[name] = "columns"
-        elif key.casefold() not in ROLES["inputs"]:
+        elif key.casefold() not in {role for roles in ROLES.values() for role in roles}:
             yield f"`columns` has the key '{key}', which is neither a role nor one of `curves`"
     for curve, aliases in settings.aliases.items():
         if name_key(curve) not in curves:
@@ -285,6 +286,8 @@ def _unused(settings: FileSettings, records: list[FileRecord], rules: Rules) -> 
         names |= dict.fromkeys(aliases, "aliases")
     if settings.neutron_matrix and "nphi" not in curves:
         yield "`neutron_matrix` is set, but NPHI is not one of `curves`"
+    if not rules.stored.coordinates and {*map(name_key, settings.columns)} & {"x", "longitude"}:
+        yield "`columns` names coordinates, but `features.coordinates` is not set"
     if label := getattr(settings, "label", None):
         names[label] = "label"
     for name, setting in names.items():

@@ -2,90 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from lithodask.digests import digest
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.units import DEPTH
+from lithodask.ingest.updates.heads import choose_heads
 from lithodask.ingest.updates.ledger import CachedRun, FileRecord, Ledger
+from lithodask.ingest.updates.planned_well import DEPTH_KINDS, PlannedWell, well_subject
 from lithodask.ingest.updates.units import Units, UnitVotes, in_units, stored_units
 from lithodask.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
-from lithodask.wells.identity import WellFinder, WellHeader, name_wells, number_key
+from lithodask.wells.identity import WellFinder, name_wells, number_key
 from lithodask.wells.names import alias_line, as_yaml
 from lithodask.wording import listed
-
-DEPTH_KINDS = ("MD", "TVD", "TVDSS")
-"""Best first."""
-
-
-def well_subject(key: WellKey) -> str:
-    return f"well {key[1]} of field {key[0]}"
-
-
-SourceRecord = dict[str, Any]
-"""What one file gave of one well. It is stored with the well, and so outlasts `state/`."""
-
-
-def source_of(record: FileRecord, well: str) -> SourceRecord:
-    names = ("kind", "entry", "size", "checksum", "last_line", "selection")
-    about = {name: getattr(record, name) for name in names}
-    empty = {"pieces": [], "rows": 0, "columns": [], "span": [], "readings": ""}
-    return about | empty | {"path": record.subject, "well": well}
-
-
-def add_run(source: SourceRecord, run: CachedRun) -> None:
-    depths = [*source["span"], *run.span]
-    source["pieces"].append(run.name)
-    source["rows"] += run.rows
-    source["readings"] += run.readings
-    source["columns"] = sorted({*source["columns"], *run.curves, *["label"] * run.has_labels})
-    source["span"] = depths and [min(depths), max(depths)]
-
-
-@dataclass
-class PlannedWell:
-    key: WellKey
-    runs: dict[str, list[CachedRun]] = field(
-        default_factory=lambda: {"inputs": [], "labels": [], "tops": []}
-    )
-    """By kind of file; runs are in order of priority."""
-    sources: dict[str, SourceRecord] = field(default_factory=dict)
-    """By the ledger's key: enough to tell, without the ledger, whether a file is gone or shrank."""
-    formation_logs: list[str] = field(default_factory=list)
-    curves: list[str] = field(default_factory=list)
-    """The curve columns of `wells/`."""
-    units: dict[str, Units] = field(default_factory=dict)
-    """By the name of each run that left some in doubt."""
-    fault: Problem | None = None
-    """Why none of its runs can be used."""
-
-    @property
-    def depth_kind(self) -> str:
-        return self.runs["inputs"][0].depth_kind or DEPTH_KINDS[0]
-
-    @property
-    def header(self) -> WellHeader:
-        """Each item as the first run that has it gives it."""
-        header: WellHeader = {}
-        for run in self.runs["inputs"]:
-            header |= {name: item for name, item in run.header.items() if name not in header}
-        return header
-
-    def add(self, key: str, record: FileRecord, run: CachedRun) -> None:
-        source = self.sources.setdefault(key, source_of(record, run.well))
-        add_run(source, run)
-        if all(run.name != other.name for other in self.runs[record.kind]):
-            self.runs[record.kind].append(run)
-
-    @property
-    def digest(self) -> str:
-        made_of = [[(run.name, run.depth_unit) for run in runs] for runs in self.runs.values()]
-        return digest(
-            made_of, self.formation_logs, self.curves, self.units, self.depth_kind, self.header
-        )
 
 
 def _by_priority(
@@ -184,6 +114,7 @@ def group_runs(
     stored: Mapping[WellKey, Entry[WellRecord]],
     problems: list[Problem],
 ) -> dict[WellKey, PlannedWell]:
+    """Each well's runs, units and head. `present` are the keys of the files that still exist."""
     logs = [one for one in _by_priority(ledger, present) if one[1].kind == "inputs"]
     keys = name_wells(run.identity for _, _, run in logs)
     votes = UnitVotes((keys[run.identity], record, run) for _, record, run in logs)
@@ -199,22 +130,24 @@ def group_runs(
         )
     for key, record in sorted(ledger.items(), key=lambda pair: (pair[1].rank, pair[0])):
         if record.kind != "inputs":
-            problems += _attach_intervals(key, record, planned_wells, finder)
+            problems += _attach_table(key, record, planned_wells, finder)
     curves = list(rules.stored.curves)
     of_rock = {name for name in curves if rules.catalogue.curve(name).formation_log}
     for (field_name, _), planned in planned_wells.items():
         planned.formation_logs = sorted(of_rock.intersection(rules.needs(field_name).curves))
         planned.curves = curves
-    problems += _shared_numbers(planned_wells)
+    problems += [*choose_heads(planned_wells, rules, stored), *_shared_numbers(planned_wells)]
     return planned_wells
 
 
-def _attach_intervals(
+def _attach_table(
     key: str, record: FileRecord, planned_wells: dict[WellKey, PlannedWell], finder: WellFinder
 ) -> Iterator[Problem]:
     unmatched = []
     for run in record.runs:
         wells = finder.find(run.identity)
+        if not wells and record.kind in ("surveys", "well_heads"):
+            wells = finder.find_loosely(run.identity, run.name_is_guess)
         rows = f"its {run.rows} rows for {run.well} are not used"
         if not wells and run.name_is_guess and record.path == record.entry:
             why = "it has no known well column, and no well has the file's name"
@@ -232,7 +165,7 @@ def _attach_intervals(
             why = f"its depths are {run.depth_kind} and the logs' are {kind}"
             mend = f"give {kind}, or set `depth_kind: {kind}` if the two are the same here"
             yield Problem(record.subject, f"{rows}: {why}; {mend}")
-        elif run.depth_unit:
+        elif run.depth_unit or (record.kind == "well_heads" and run.head.elevation is None):
             planned_wells[wells[0]].add(key, record, run)
         else:
             runs = planned_wells[wells[0]].runs["inputs"]

@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from lithodask.ingest.runs.units import UnitChoice
 from lithodask.store.files import Folder
 from lithodask.wells.identity import Identity, WellHeader
+from lithodask.wells.location import WellHead
 
 LEDGER = "state/files.json"
 CHECKS = "state/checks.json"
@@ -43,6 +44,7 @@ class CachedRun:
     set_aside: dict[str, str] = dataclasses.field(default_factory=dict)
     could_be: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     header: WellHeader = dataclasses.field(default_factory=dict)
+    head: WellHead = dataclasses.field(default_factory=WellHead)
     """These are as in a `Run`."""
 
     @property
@@ -58,7 +60,7 @@ def cache_file(name: str) -> str:
 class FileRecord:
     path: str
     kind: str = "inputs"
-    """The config's list that names it: inputs, labels or tops."""
+    """The config's list that names it, such as inputs or tops."""
     sheet: str | None = None
     wells: list[str] = field(default_factory=list)
     refused: str | None = None

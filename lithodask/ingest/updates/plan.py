@@ -16,7 +16,8 @@ from lithodask.ingest.updates.changes import (
     with_sources,
 )
 from lithodask.ingest.updates.files import InputFiles
-from lithodask.ingest.updates.grouping import PlannedWell, SourceRecord, group_runs, well_subject
+from lithodask.ingest.updates.grouping import group_runs
+from lithodask.ingest.updates.planned_well import PlannedWell, SourceRecord, well_subject
 from lithodask.job import Problem
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.wells import WellRecord
@@ -282,4 +283,4 @@ def _why_build(planned: PlannedWell, entry: Entry[WellRecord] | None) -> str | N
     if _has_other_columns(entry.record, planned.curves):
         return why_columns_differ(entry.record)
     changed = entry.record.origin.get("recipe") != planned.digest
-    return "its logs, labels or tops changed" if changed else None
+    return "what its files give of it changed" if changed else None

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from lithodask.errors import InputError
 from lithodask.ingest.readers.files import read_runs
-from lithodask.ingest.readers.large import LargeTable, survey
+from lithodask.ingest.readers.large import LargeTable, large_table
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import LeftOut, Run
 from lithodask.ingest.sources import SourceFile
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 def keep(results: Iterable[Run | LeftOut], found: FileRuns, rules: Rules, folder: Folder) -> None:
     for result in results:
         if isinstance(result, Run):
-            found.runs.append(write_cached_run(result, rules.kind == "inputs", folder))
+            found.runs.append(write_cached_run(result, rules.kind, folder))
         else:
             found.left_out[result.identity.well] = str(result.error)
 
@@ -50,7 +50,7 @@ def rules_for(file: SourceFile, rules: Rules) -> Rules:
 def read_source(
     file: SourceFile, rules: Rules, folder: Folder
 ) -> tuple[Fingerprint, FileRuns | LargeTable | Refusal]:
-    """A table that is too large for one worker is only surveyed."""
+    """A table that is too large for one worker is only looked at."""
     with file.open(folder.options) as opened:
         # A small file is fetched once, for both its checksum and its rows.
         data = io.BytesIO(opened.read()) if (file.size or 0) <= rules.block_bytes else opened
@@ -61,7 +61,7 @@ def read_source(
 def _read(
     opened: IO[bytes], file: SourceFile, rules: Rules, folder: Folder
 ) -> FileRuns | LargeTable:
-    if large := survey(opened, file.path, rules):
+    if large := large_table(opened, file.path, rules):
         return large
     contents = read_runs(opened, file.path, rules, file.one_of_several)
     found = FileRuns(notes=contents.notes, headings=contents.headings)

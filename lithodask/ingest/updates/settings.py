@@ -51,6 +51,8 @@ def settings_digest(file: SourceFile, record: FileRecord, config: Config, rules:
     source["units"] = {name: unit for name, unit in file.source.units.items() if bears(name)}
     source["ignore"] = list(filter(bears, file.source.ignore))
     parts = [_reader_version(), source, file.one_of_several]
+    if file.kind in ("tops", "well_heads"):
+        parts += [rules.stored.coordinates]
     if file.kind == "inputs":
         aliases = {curve: list(filter(bears, names)) for curve, names in config.aliases.items()}
         fields = {run.field or DEFAULT_FIELD for run in record.runs}

@@ -6,7 +6,6 @@ from dataclasses import replace
 from lithodask.errors import Failure
 from lithodask.ingest.updates.changes import fill_in_sources
 from lithodask.ingest.updates.files import InputFiles
-from lithodask.ingest.updates.grouping import well_subject
 from lithodask.ingest.updates.ledger import (
     CACHED_RUNS,
     CHECKS,
@@ -23,6 +22,7 @@ from lithodask.ingest.updates.plan import (
     plan_wells,
     why_columns_differ,
 )
+from lithodask.ingest.updates.planned_well import well_subject
 from lithodask.job import Job, Problem
 from lithodask.store.layout import Store
 from lithodask.wording import listed
@@ -169,6 +169,8 @@ def _drop_unused_runs(files: InputFiles) -> None:
 def _well_problems(entries: Entries, strays: set[str]) -> Iterator[Problem]:
     for key, entry in sorted(entries.items()):
         origin = entry.record.origin
+        for loss in origin.get("losses", []):
+            yield Problem(well_subject(key), loss)
         for warning in origin.get("warnings", []):
             paths = listed([source["path"] for source in origin["sources"].values()])
             yield Problem(well_subject(key), f"{warning} (from {paths})", left_out=False)
