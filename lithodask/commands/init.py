@@ -171,6 +171,8 @@ def _sheet_entry(path: str, finding: TableSummary, all_sheets: list[TableSummary
 
 def _entry_lines(entry: _ConfigEntry, folder: str) -> list[str]:
     settings, remarks = dict(entry.settings), list(entry.remarks)
+    unused = [*dict.fromkeys(name for found in entry.findings for name in found.unused)]
+    columns = []
     if entry.findings[0].kind == "inputs":
         others = {name for found in entry.findings for name in found.labels}
         if label := entry.label:
@@ -179,14 +181,19 @@ def _entry_lines(entry: _ConfigEntry, folder: str) -> list[str]:
                 remarks.append(f"Other columns that may be the label: {listed(sorted(others))}")
         else:
             remarks.append("No lithology was found: set `label`, `labels` or `model_from`.")
-        if unused := dict.fromkeys(name for found in entry.findings for name in found.unused):
-            remarks.append(f"Not used: {listed(list(unused), 12)}")
+        if height := next((name for name in unused if name_key(name) == "zloc"), None):
+            columns = [f"    columns: {{tvdss: {_quoted(height)}}}"]  # Petrel's name for it
+        if unused := [name for name in unused if name not in (label, height)]:
+            remarks.append(f"Not used: {listed(unused, 12)}")
+    elif entry.findings[0].kind == "tops" and {"z", "tvd", "tvdss"} & {*map(name_key, unused)}:
+        remarks.append("List it under `surveys` too, to take rough vertical depths from it.")
     if guesses := [*dict.fromkeys(note for found in entry.findings for note in found.guesses)]:
         remarks += ["Check these, and correct them with `units: {NAME: UNIT}`:", *guesses[:16]]
     path = entry.path if "://" in entry.path else _from_folder(entry.path, folder)
     return [
         f"  - path: {_quoted('./' + path if path.startswith('~') else path)}",
         *(f"    {key}: {_quoted(value)}" for key, value in settings.items()),
+        *columns,
         *(line for remark in remarks for line in _comment(remark, "    ")),
     ]
 

@@ -135,7 +135,7 @@ def _inspect(table: RawTable, rules: Rules, sheet: str, name: str) -> TableSumma
         names_wells(layout, rules),
         "field" in layout.roles,
         labels,
-        [heading for heading in table.headings if heading not in used and rules.kind == "inputs"],
+        [heading for heading in table.headings if heading not in used],
         notes.guesses,
     )
 

@@ -1,6 +1,7 @@
 """The catalogue of curves, units and column names, with a user's additions."""
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -68,7 +69,9 @@ class DepthClues:
     metric_steps: list[float]
     feet_steps: list[float]
     deepest_in_metres: float
+    rare_in_metres: float
     us_units: list[list[str]]
+    us_items: dict[str, str]
     metric_units: list[str]
     header_items: list[str]
 
@@ -304,6 +307,9 @@ def built_in() -> Catalogue:
         # Short words with a datum spell other things: DEGL is no depth.
         long_names = [name for name in columns[role] if len(name) > 2 or name == "md"]
         columns[role] += tuple(name + datum for name in long_names for datum in datums)
+    for role in ("top", "base"):
+        words = itertools.product(_keys(data["columns"][role]), _keys(data["depth_words"]))
+        columns[role] += tuple(name for end, word in words for name in (end + word, word + end))
     depth_units = quantities["depth"]
     for unit in ("m", "ft", "feet"):
         for datum in (*data["datums"], "TVD", "TVDSS", "MSL", "AMSL", "ASL", "SS"):

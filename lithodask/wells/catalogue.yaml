@@ -32,6 +32,7 @@ units:
     cm: [0.3937007874015748]
     mm: [0.03937007874015748]
     m: [39.37007874015748]
+    ft: [12]
   photoelectric:
     b/e: [1, b/el, b/elec, barn, barns, barn/e, barns/e, barns/electron, be]
   potential:
@@ -48,31 +49,37 @@ depth_clues:
   metric_steps: [0.1524, 0.0762, 0.3048, 0.0254, 0.0508, 0.125]
   feet_steps: [0.5, 0.25, 1, 2]
   deepest_in_metres: 10000
+  rare_in_metres: 7000
   # Each kind counts once.
   us_units: [[us/ft], [in], [degF], [lb, lbs, lbf, klb, klbf], [lb/gal, lb/g, ppg], [ft/h, ft/hr, f/hr, ft/min, ft/s], [ft3, ft3/ft3, cfcf], [psi]]
+  # A well in the United States counts as one more kind.
+  us_items: {ctry: '^(us|u\.s\.|usa|u\.s\.a|united states)\b', api: '^\d\d\W?\d{3}\W?\d{5}', apin: '^\d\d\W?\d{3}\W?\d{5}'}
   metric_units: [us/m, kg/m3, cm, mm, degC, m/h, m/hr, m/min, m/s, kPa]
   # Header items that are in the unit of the depths.
-  header_items: [depth unit, STRT, STOP, STEP, TD, TDD, TDL, BLI, TLI, EKB, EDF, EGL, EREF, EPD, APD, KB, DF, GL, ELEV, CSGD, CSGL, CBD, CBL]
+  header_items: [depth unit, depth units, DUNIT, DUNI, STRT, STOP, STEP, TD, TDD, TDL, BLI, TLI, EKB, EDF, EGL, EREF, EPD, APD, KB, DF, GL, ELEV, CSGD, CSGL, CBD, CBL]
 
 # The headings of columns that are no curves. `well`, `field`, `uwi` and `api` name header items too.
 columns:
-  depth: [DEPT, DEPTH, MD, Depth MD, measured depth, MD depth, TDEP, DEP, DPTH, DMEA, DEPTMEAS, AHD, along hole depth, log depth, sample depth, hole depth, core depth, corrected depth, drilled depth, WGPT_DPTH, SCPT_DPTH, mbsf, mbrf, mbgl, mcd, profundidad, profundidade, prof, profundidad medida, profundidade medida, profondeur, profondità, Tiefe, Teufe, diepte, dybde, dyp, kedalaman, głębokość, 深度, 井深, 测深, 斜深, 测量深度, глубина, глубина по стволу, глуб]
+  depth: [DEPT, DEPTH, MD, Depth MD, measured depth, MD depth, TDEP, DEP, DPTH, DMEA, DEPTMEAS, AHD, along hole depth, log depth, sample depth, hole depth, core depth, corrected depth, drilled depth, driller depth, drillers depth, logger depth, depth sed, pick depth, marker depth, WGPT_DPTH, SCPT_DPTH, mbsf, mbrf, mbgl, mcd, profundidad, profundidade, prof, profundidad medida, profundidade medida, profondeur, profondità, Tiefe, Teufe, diepte, dybde, dyp, kedalaman, głębokość, 深度, 井深, 测深, 斜深, 测量深度, глубина, глубина по стволу, глуб]
   tvd: [TVD, true vertical depth, vertical depth, total vertical depth, depth TVD, TVD depth, DVER, DEPTVERT, top TVD, TVD top, profundidad vertical, profundidade vertical, 垂深, 垂直深度, вертикальная глубина]
   tvdss: [TVDSS, SSTVD, TVDMSL, TVD subsea, subsea depth, subsea, true vertical depth subsea, depth TVDSS, top TVDSS, cota, 海拔, абсолютная отметка, абсолютная глубина]
-  top: [top depth, depth top, top MD, MD top, depth from, from depth, start depth, top, from, start, upper depth, interval top, MD from, from MD, GEOL_TOP, DETL_TOP, lsuTopDepth, tope, techo, cima, desde, de, topo, profundidad inicial, profundidade inicial, profundidad tope, profundidade topo, toit, von, 顶深, 顶界深度, 顶部深度, 起始深度, 顶界, 顶, 起始井深, кровля, глубина кровли, от, верх]
-  base: [base depth, bot depth, bottom depth, depth base, depth bottom, depth bot, base MD, bottom MD, MD base, MD bottom, depth to, to depth, stop depth, end depth, base, bottom, bot, btm, to, stop, end, lower depth, interval base, interval bottom, MD to, to MD, GEOL_BASE, DETL_BASE, lsuBottomDepth, hasta, fondo, piso, muro, até, profundidad final, profundidade final, profundidad base, profundidade base, mur, bis, 底深, 底界深度, 底部深度, 终止深度, 底界, 底, 终止井深, 结束深度, подошва, глубина подошвы, до, низ]
-  well: [well, well name, wellbore, wellbore name, borehole, borehole name, borehole ID, well ID, well identifier, well code, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина, wellbore ID, wlbName, wlbWellboreName, borehole no, borehole number, BH ID, hole name, hole no, hole number, drillhole, drillhole ID, drillhole name, DHID, LOCA_ID, boring, boring ID, pozo, nombre pozo, nombre del pozo, sondeo, poço, poco, nome do poço, furo, sondagem, puits, forage, sondage, pozzo, Bohrung, brønn, sumur, 钻孔, 孔号, 钻孔编号, скв, номер скважины, № скв, № скважины, имя скважины]
+  top: [top depth, depth top, top MD, MD top, depth from, from depth, start depth, top, from, start, upper depth, interval top, MD from, from MD, GEOL_TOP, DETL_TOP, depth 1, lsuTopDepth, tope, techo, cima, desde, de, topo, profundidad inicial, profundidade inicial, profundidad tope, profundidade topo, toit, von, 顶深, 顶界深度, 顶部深度, 起始深度, 顶界, 顶, 起始井深, кровля, глубина кровли, от, верх]
+  base: [base depth, bot depth, bottom depth, depth base, depth bottom, depth bot, base MD, bottom MD, MD base, MD bottom, depth to, to depth, stop depth, end depth, base, bottom, bot, btm, to, stop, end, lower depth, interval base, interval bottom, MD to, to MD, GEOL_BASE, DETL_BASE, depth 2, lsuBottomDepth, hasta, fondo, piso, muro, até, profundidad final, profundidade final, profundidad base, profundidade base, mur, bis, à, 底深, 底界深度, 底部深度, 终止深度, 底界, 底, 终止井深, 结束深度, подошва, глубина подошвы, до, низ]
+  well: [well, well name, wellbore, wellbore name, borehole, borehole name, borehole ID, well ID, well identifier, well code, well no, well number, hole ID, BHID, WN, 井名, 井号, скважина, wellbore ID, wlbName, wlbWellboreName, borehole no, borehole number, BH ID, hole name, hole no, hole number, drillhole, drillhole ID, drillhole name, DHID, LOCA_ID, boring, boring ID, boring no, bore ID, bore name, well nm, well num, 井, sondeo ID, pozo, nombre pozo, nombre del pozo, sondeo, poço, poco, nome do poço, furo, sondagem, puits, forage, sondage, pozzo, Bohrung, brønn, sumur, 钻孔, 孔号, 钻孔编号, скв, номер скважины, № скв, № скважины, имя скважины]
   # A well in a table, but the hole's size in a header. Holes A and B are those of a `site`.
   hole: [hole, bore, BH]
   site: [site]
   field: [field, FLD, field name, campo, yacimiento, 油田, 气田, месторождение]
   uwi: [UWI, unique well ID, unique well identifier]
   api: [API, APIN, API number, API no, API well number, API10, API12, API14]
-  label: [lithology, lith, litho, lithofacies, facies, Lith Section, rock type, rock, lithology name, principal lithology, lithology principal name, main lithology, primary lithology, lith code, lithology code, lith1, rock code, rock name, litología, litologia, lithologie, fácies, roca, rocha, tipo de roca, tipo de rocha, 岩性, 岩相, 岩性名称, 岩石名称, литология, литотип, порода, фация, label, class, type, geology, soil type, GEOL_DESC, GEOL_LEG, lithology description, description, 岩性描述]
-  formation: [formation, form, fm, formation name, top name, surface, surface name, horizon, horizon name, marker, marker name, pick, pick name, zone, zone name, formation top, well top, strat unit, stratigraphic unit, stratigraphy, lsuName, GEOL_GEOL, GEOL_FORM, formación, formacion, formação, formacao, unidad, unidade, 层位, 地层, 层名, 分层, 地层名称, свита, пласт, горизонт, unit name, name]
+  label: [lithology, lith, litho, lithofacies, facies, Lith Section, rock type, rock, lithology name, principal lithology, principal lithology name, lithology principal name, main lithology, primary lithology, lith code, lithology code, lith1, rock code, rock name, litología, litologia, lithologie, fácies, roca, rocha, tipo de roca, tipo de rocha, 岩性, 岩相, 岩性名称, 岩性定名, 岩石名称, литология, литотип, порода, фация, label, class, type, geology, soil type, GEOL_DESC, GEOL_LEG, lithology description, description, 岩性描述]
+  formation: [formation, form, fm, formation name, top name, surface, surface name, horizon, horizon name, marker, marker name, pick, pick name, zone, zone name, formation top, formation tops, well top, strat unit, stratigraphic unit, stratigraphy, lsuName, GEOL_GEOL, GEOL_FORM, formación, formacion, formação, formacao, unidad, unidade, 层位, 地层, 层名, 分层, 地层名称, свита, пласт, горизонт, unit name, unit, member, name]
   formation_group: [formation group, group, group name, grupo, 群, серия]
   formation_level: [level, lsuLevel, rank, strat level, stratigraphic level, hierarchy, unit type, nivel, nível]
   time: [time, ETIM, TIM, date, date time, timestamp, TWT, OWT, elapsed time]
+
+# A top's or a base's name may have one of these before or after it, as in `Prof. Topo`.
+depth_words: [depth, MD, prof, profundidad, profundidade, profondeur, Tiefe, глубина, 深度]
 
 # The columns and header items that say where a well is. `height` is above sea level, in a survey.
 positions:
@@ -143,7 +150,7 @@ other_curves: '(rop|wob|rpm|tens|temp|mud|mw|ecd|rm|rmf|rmc|rw|vsh|vcl|sw|so|sxo
 curves:
   GR:
     quantity: gamma
-    aliases: [GR, GRC, ECGR, GR_EDTC, HGR, EHGR, SGR, HSGR, GRGC, GRD, GRS, GRR, GSGR, IDGR, GRTO, GAMMA, gamma ray, GAM, GAMM, GAMN, NGR, 自然伽马, 自然伽玛, 伽马, ГК, GRMA, GRAM, GRAX, GRCX, GRCM, GRAFM, GRCFM, DGRC, DGRCC, SGRC, GRDE, GRSG, GRSL, GRN, GRT, GRP, GRZ, CNGR, HAGRT, GRRT, GKUT, PCGRC, natural gamma, natural gamma ray, total gamma, rayos gamma, raios gama]
+    aliases: [GR, GRC, ECGR, GR_EDTC, HGR, EHGR, SGR, HSGR, GRGC, GRD, GRS, GRR, GSGR, IDGR, GRTO, GAMMA, gamma ray, GAM, GAMM, GAMN, NGR, 自然伽马, 自然伽玛, 伽马, ГК, GRMA, GRAM, GRAX, GRCX, GRCM, GRAFM, GRCFM, DGRC, DGRCC, SGRC, GRDE, GRSG, GRSL, GRN, GRT, GRP, GRZ, CNGR, HAGRT, GRRT, GKUT, PCGRC, GRBC, GRCO, GRIP, GRM1, natural gamma, natural gamma ray, total gamma, rayos gamma, raios gama]
     families: ['gr[1-9]']
     described: 'gamma|\bgr\b|rayos|伽[马玛]'
     not_described: 'uranium|thorium|potassium|computed|\bk.?th?\b|minus|\b(up|down|left|right|top|bottom)\b|quadrant|sector|gamma.gamma|neutron.gamma'
@@ -152,9 +159,9 @@ curves:
     zero_fill: true
   RHOB:
     quantity: density
-    aliases: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, RHO8, ROBB, BDCM, DLDN, DENB, density, bulk density, 密度, 补偿密度, RHOM, HROM, HRHO, HRHOB, RHOI, RHON, NRHB, IDRO, HDEN, SBD2, SBDC, ALCDLC, ALCDL, BDCFM, BDCX, ABDC, ABDCM, ZDENQH, DENC, CDL, densidad, densidade, ГГКП, плотность]
+    aliases: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, RHO8, ROBB, BDCM, DLDN, DENB, density, bulk density, 密度, 补偿密度, RHOM, HROM, HRHO, HRHOB, RHOI, RHON, NRHB, IDRO, HDEN, SBD2, SBDC, ALCDLC, ALCDL, BDCFM, BDCX, ABDC, ABDCM, ZDENQH, DENC, CDL, FDC, LDEN, RHOBC, densidad, densidade, ГГКП, плотность]
     families: ['rho[bz][1-9]']
-    with_unit: [RHO]
+    with_unit: [RHO, RHOC, NRHO]
     described: 'dens|密度'
     not_described: 'correction|corr\b|delta|drho|poros|phi|short|long|near|\bfar\b|\b(up|left|right|top)\b|sector|matrix'
     guesses: [g/cm3, kg/m3]
@@ -170,8 +177,9 @@ curves:
     formation_log: false
   NPHI:
     quantity: porosity
-    aliases: [NPHI_LIM, NPHI_LS, NPHL, NPLS, NPRL, CNLS, NCNPL, TNPH_LIM, NPOR_LIM, NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, HTNP, APLC, NEU, PHIN, CNPOR, SNP, neutron, neutron porosity, 中子, 补偿中子, NPHI_SAN, NPHS, NPSS, NPRS, NPHI_DOL, NPHD, HNPO, HNPHI, ENPH, BPHI, TNPL, TNPS, TNPD, NPRD, APSC, APDC, FPLC, FPSC, CNCSS, CNSS, CNCLS, CNCQH, NPLFM, NPCKLFM, NPCKSFM, NPLM, NPSM, NPCLM, NPSFM, NPLX, NPSX, NUCL, neutrón, neutrão, porosidad neutrón, ННК]
+    aliases: [NPHI_LIM, NPHI_LS, NPHL, NPLS, NPRL, CNLS, NCNPL, TNPH_LIM, NPOR_LIM, NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, HTNP, APLC, NEU, PHIN, CNPOR, SNP, neutron, neutron porosity, 中子, 补偿中子, NPHI_SAN, NPHS, NPSS, NPRS, NPHI_DOL, NPHD, HNPO, HNPHI, ENPH, BPHI, TNPL, TNPS, TNPD, NPRD, APSC, APDC, FPLC, FPSC, CNCSS, CNSS, CNCLS, CNCQH, NPLFM, NPCKLFM, NPCKSFM, NPLM, NPSM, NPCLM, NPSFM, NPLX, NPSX, NUCL, NLIM, NSAN, NDOL, CNPL, CNDOL, SNPL, PHINLS, PHINSS, NPHC, neutrón, neutrão, porosidad neutrón, ННК]
     families: ['(nphi|tnph|npor|htnp|hnpo|cnc|cnl|neu)(lime?(stone)?|lst?|sand?(stone)?|sst?|dolo?(mite)?|[1-9])']
+    with_unit: [NEUT, NPL, NPS, NPD, CNS]
     described: 'neu(tr[oó]n|t?\b).*(por|phi)|(por|phi).*neutr[oó]n|^\W*(\w+ )?neutron\W*$|中子'
     not_described: 'dens|cross.?plot|correction|average|effective|total'
     guesses: [v/v, "%"]
@@ -184,21 +192,22 @@ curves:
       - {median: [-0.05, 0.01], DT: [30, 75], RHOB: [2.55, 6], GR: [0, 50]}
       - {median: [0.3, 1.2], RHOB: [0.5, 2.67], DT: [58, 400]}
     scales:
-      limestone: {names: '.*(lim|lime|limestone|ls|lst)|nphl|nprl|ncnpl|tnpl|[af]plc|np(c|ck)?lf?m', words: '\blim(e|estone)?\b|\blst?\b|\blpu\b|calcite|caliza|^0(\.0*)?$|^2\.?710*$'}
+      limestone: {names: '.*(lim|lime|limestone|ls|lst)|nphl|nprl|(c|s)?npl|ncnpl|tnpl|[af]plc|np(c|ck)?lf?m', words: '\blim(e|estone)?\b|\blst?\b|\blpu\b|calcite|caliza|^0(\.0*)?$|^2\.?710*$'}
       sandstone:
-        names: '.*(san|sand|sandstone|ss|sst)|nphs|nprs|tnps|[af]psc|np(c|ck)?sf?m'
+        names: '.*(san|sand|sandstone|ss|sst)|nphs|nprs|nps|tnps|[af]psc|np(c|ck)?sf?m'
         words: '\bsan(d|dstone)?\b|\bsst?\b|\bspu\b|quartz|arenisca|^1(\.0*)?$|^2\.?650*$'
         points: [[0, -0.02], [0.025, 0], [0.09, 0.05], [0.14, 0.1], [0.245, 0.2], [0.345, 0.3]]
       dolomite:
-        names: '.*(dol|dolo|dolomite)|nphd|nprd|tnpd|apdc'
+        names: '.*(dol|dolo|dolomite)|nphd|nprd|npd|tnpd|apdc'
         words: '\bdol(o|omite|omita)?\b|\bdpu\b|^2(\.0*)?$|^2\.?870*$'
         points: [[0, 0.02], [0.04, 0.095], [0.09, 0.15], [0.14, 0.195], [0.2, 0.25], [0.3, 0.34]]
     scale_items: [MATR, NMAT, matrix, neutron matrix]
   DT:
     quantity: slowness
-    aliases: [DT, DTC, DTCO, AC, DTP, DT4P, DT24, DT35, DTLN, DTL, ACTC, sonic, 声波, 声波时差, DELT, DTLF, DTBC, DTCOMP, DTCM, DTCQI, DT24QI, DTPM, DTMN, DTCR, DTCT, DTRP, DTTP, DTHM, DT34, DT46, DT57, BATC, MDT, delta T, sónico, sônico, АК]
+    aliases: [DT, DTC, DTCO, AC, DTP, DT4P, DT24, DT35, DTLN, DTL, ACTC, sonic, 声波, 声波时差, DELT, DTLF, DTBC, DTCOMP, DTCM, DTCQI, DT24QI, DTPQI, DTCFM, DTRC, DTPM, DTMN, DTCR, DTCT, DTRP, DTTP, DTHM, DT34, DT46, DT57, BATC, MDT, delta T, sónico, sônico, АК]
     families: ['mc[1-6]f', 'dtco?[1-9]']
-    described: 'sonic|slowness|transit|delta.?t|compress|acoustic|\bdt\b|声波'
+    with_unit: [DTR, DTT]
+    described: 'sonic|slowness|tr[aá]nsit|travel.?time|p.wave|delta.?t|compress|acoustic|\bdt\b|声波'
     not_described: 'shear|stoneley|dipole|flexural|s.wave|fluid|\bmud\b|matrix|casing|integrated'
     guesses: [us/ft, us/m]
     mistakes: {converted to us/ft twice: 3.280839895013123, converted to us/m twice: 0.09290304}
@@ -211,7 +220,7 @@ curves:
       - {median: [120, 210], RHOB: [0.5, 2.55], NPHI: [0.1, 1.2]}
   DTS:
     quantity: slowness
-    aliases: [DTS, DTSM, DT4S, DTSH, ACS, shear sonic, 横波时差, DTRS, DTTS, DTSD, DTSQI, DTSX, DTSY, BATS]
+    aliases: [DTS, DTSM, DT4S, DTSH, ACS, shear sonic, 横波时差, DTRS, DTTS, DTSD, DTSQI, DTSX, DTSY, DTSFM, DTFS, BATS]
     described: 'shear|s.wave|横波'
     not_described: 'stoneley'
     guesses: [us/ft, us/m]
@@ -222,31 +231,31 @@ curves:
     believed: [65, 800]
   RDEEP:
     quantity: resistivity
-    aliases: [RDEEP, RDEP, RD, RESD, ILD, LLD, RILD, RLLD, HLLD, RLA5, AT90, AHT90, AF90, AO90, RT90, M2R9, HDRS, IDPH, IDID, DDLL, RT, RT_HRLT, deep resistivity, 深侧向, 深感应, 深电阻率, HILD, IDER, IDVR, HRLD, RLA4, RIPD, RTAO, RTAT, RTAF, SEDP, EWXP, RING, RES_RING, RES_BD, MLR4C, MLR4, resistivity deep, res deep, deep res, resistividad profunda, resistividade profunda, БК]
+    aliases: [RDEEP, RDEP, RD, RESD, ILD, LLD, RILD, RLLD, HLLD, RLA5, AT90, AHT90, AF90, AO90, RT90, M2R9, HDRS, IDPH, IDID, DDLL, RT, RT_HRLT, deep resistivity, 深侧向, 深感应, 深电阻率, HILD, IDER, HRID, LLDC, DRES, IDVR, HRLD, RLA4, RIPD, RTAO, RTAT, RTAF, SEDP, EWXP, RING, RES_RING, RES_BD, MLR4C, MLR4, resistivity deep, res deep, deep res, resistividad profunda, resistividade profunda, БК]
     # Array induction at 90 in and more, then at 60 in; then phase and attenuation at long spacings.
-    families: ['a[hsi]?[tfoe](90?|120?|rt)|m[0-4]r[9x]|r[tfo]90|r85[otf]|hd[0-9]?9', 'a[hsi]?[tfoe]60?|m[0-4]r6|r[tfo]60|r60[otf]', 'p40[hlb]|rpce?[hl][mx]?|r39pc?|a?r[hml]48pc?|rp(d|hd)', 'p34[hlb]|a?r[hml]32pc?', 'a(40|34)[hlb]|race?[hl][mx]?|rad']
+    families: ['a[hsi]?[tfoe](90?|120?|rt)|m[0-4]r[9x]|r[tfo]90|r85[otf]|hd[0-9]?9', 'a[hsi]?[tfoe]60?|m[0-4]r6|r[tfo]60|r60[otf]', 'p40[hlb]|rpce?[hl][mx]?|r39[pa]c?|a?r[hml]48pc?|rp(d|hd)', 'p34[hlb]|a?r[hml]32pc?', 'a(40|34)[hlb]|race?[hl][mx]?|rad']
     with_unit: [ATR]
-    described: '(deep|true|formation|profund)\b.*(res|induc|laterolog)|(res|induc|laterolog).*(deep|profund)|deepres|\b(60|85|90|120)\W*in|深'
+    described: '(deep|true|formation|profund)\b.*(res|induc|laterolog)|(res|induc|laterolog).*(deep|profund)|deepres|\b(60|85|90|120)\W*in|\ba[69]0\b|^(?=.*(phase|atten)).*\b(34|40|48)\W*in|深'
     not_described: 'conduct|shallow|medium|invaded|flushed'
     possible: [0.0001, 1000000]
     typical: [0.05, 100000]
   RMED:
     quantity: resistivity
-    aliases: [RMED, RESM, ILM, RILM, RLA3, AT30, AHT30, AF30, AO30, RT30, M2R3, HMRS, IMPH, IDIM, medium resistivity, 中感应, HILM, IMER, IMVR, RIPM, SEMP, RES_BM, MLR3C, MLR3, resistivity medium, res med, resistividad media, resistividade média]
-    families: ['a[hsi]?[tfoe]30?|m[0-4]r3|r[tfo]30|r[34]0[otf]', 'p(28|22)[hlb]|rpce?s[hl][mx]?|r27pc?|a?r[hml]16pc?', 'a(28|22)[hlb]|race?s[hl][mx]?']
+    aliases: [RMED, RESM, ILM, RILM, RLA3, AT30, AHT30, AF30, AO30, RT30, M2R3, HMRS, IMPH, IDIM, medium resistivity, 中感应, HILM, IMER, MRES, IMVR, RIPM, SEMP, RES_BM, MLR3C, MLR3, resistivity medium, res med, resistividad media, resistividade média]
+    families: ['a[hsi]?[tfoe]30?|m[0-4]r3|r[tfo]30|r[34]0[otf]', 'p(28|22)[hlb]|rpce?s[hl][mx]?|r27[pa]c?|a?r[hml]16pc?', 'a(28|22)[hlb]|race?s[hl][mx]?']
     with_unit: [PSR]
     borrows: [LLS, RLLS, HLLS, RS, 浅侧向]
     also_mud: [RS]
-    described: '\bmed(ium|ia)?\b|medres|\b(30|40)\W*in'
-    not_described: 'conduct|deep|shallow'
+    described: '\bmed(ium|ia)?\b|medres|\b(22|28|30|40)\W*in|\ba30\b'
+    not_described: 'conduct|deep|shallow|^(?=.*(phase|atten)).*\b40\W*in'
     possible: [0.0001, 1000000]
     typical: [0.05, 100000]
   RSHAL:
     quantity: resistivity
-    aliases: [RSHAL, RSHA, RESS, LLS, RLLS, HLLS, RS, SFLU, SFL, SFLA, RLA2, AT10, AHT10, AF10, AO10, RT10, M2R1, LL8, RLL3, LL3, IDL3, SGRD, DSLL, SN, shallow resistivity, 浅侧向, 八侧向, 浅电阻率, HRLS, HSFL, RSFL, DFL, HDFL, FEFE, RFOC, SESP, RLA1, RES_BS, MLR2C, MLR2, MLR1C, MLR1, resistivity shallow, resistividad somera]
-    families: ['a[hsi]?[tfoe][12]0?|m[0-4]r[12]|r[tfo][12]0|r20[otf]', 'p(16|10)[hlb]|r(15|09)pc?', 'a(16|10)[hlb]']
+    aliases: [RSHAL, RSHA, RESS, LLS, RLLS, HLLS, RS, SFLU, SFL, SFLA, RLA2, AT10, AHT10, AF10, AO10, RT10, M2R1, LL8, RLL3, LL3, IDL3, SGRD, DSLL, SN, shallow resistivity, 浅侧向, 八侧向, 浅电阻率, HRLS, HSFL, LLSC, SRES, RES_SHAL, SN16, SEXP, RSFL, DFL, HDFL, FEFE, RFOC, SESP, RLA1, RES_BS, MLR2C, MLR2, MLR1C, MLR1, resistivity shallow, resistividad somera]
+    families: ['a[hsi]?[tfoe][12]0?|m[0-4]r[12]|r[tfo][12]0|r20[otf]', 'p(16|10)[hlb]|r(15|09)[pa]c?', 'a(16|10)[hlb]']
     also_mud: [RS]
-    described: 'shallow|spherically|short (normal|guard)|\b(10|20)\W*in'
+    described: 'shallow|spherically|short (normal|guard)|\b(10|16|20)\W*in|\ba[12]0\b'
     not_described: 'conduct|deep|micro'
     possible: [0.0001, 1000000]
     typical: [0.05, 100000]
@@ -260,9 +269,9 @@ curves:
     typical: [0.05, 100000]
   CALI:
     quantity: diameter
-    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径, HDAR, DCAV, UCAV, LCAL, CALD, CADE, C24, HD1, HD2, HORD, ADIA, ACAL, CALCM, CALCFM, APPC, HSI, hole diameter, borehole diameter, cáliper, calibre, ДС]
+    aliases: [CALI, CAL, HCAL, CALS, CALX, CAL1, C13, CLDC, DLCL, CALY, CAL2, caliper, calliper, 井径, HDAR, DCAV, UCAV, LCAL, CALD, CADE, C24, HD1, HD2, HORD, ADIA, HDIA, CLXC, CLYC, CALM, CALN, ACAL, CALCM, CALCFM, APPC, HSI, hole diameter, borehole diameter, cáliper, calibre, ДС]
     families: ['cali?[1-9]']
-    with_unit: [C1, C2]
+    with_unit: [C1, C2, HD]
     described: 'call?iper|(hole|bore).*(diam|size)|井径'
     not_described: 'differential|radius|\bbit\b|casing|nominal|cake|minus'
     guesses: [in, cm, mm]

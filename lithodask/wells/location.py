@@ -37,7 +37,7 @@ def parse_degrees(text: str, is_latitude: bool) -> float:
     text = re.sub(r"(?<=\d)d(.*\d)m(.*\d)s", r" \1 \2 ", text).upper().replace(",", ".")
     text = re.sub(r"(?<=[NS])(ORTH|OUTH)|(?<=[EW])(AST|EST)", "", text)
     text = text.replace("\N{MINUS SIGN}", "-")
-    text = re.sub(r"DEG\w*|MIN\w*|SEC\w*|(?<=\d)-|[^0-9A-Z.+-]", " ", text)
+    text = re.sub(r"DEG\w*|MIN\w*|SEC\w*|(?<=\d)-(?=\d)|(?![()+.-])[\Wº]", " ", text)
     if not (found := _ANGLE.fullmatch(" ".join(text.split()))):
         return math.nan
     sign, *parts, letter = found.groups()

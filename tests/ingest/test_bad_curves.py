@@ -193,3 +193,10 @@ def test_one_broken_row_costs_that_row(project):
     project.write("logs/a.las", "\n".join(lines) + "\n")
     assert "has 2 values where the header names 3 columns, so it is" in problems(project.ingest())
     np.testing.assert_allclose(project.wells()["GR"], np.delete(log("GR"), 20), rtol=1e-6)
+
+
+@pytest.mark.parametrize(("others", "is_kept"), [(GOOD, False), (TIGHT, True)])
+def test_a_neutron_spliced_from_percent_and_fractions(others, is_kept):
+    spliced = np.r_[log("NPHI", 27)[:22], log("NPHI")[22:]]
+    run = only_run(logs_las(others | {"NPHI.PU": spliced}))
+    assert_log(run, "NPHI", np.where((np.arange(40) < 22) | is_kept, spliced / 100, NAN))

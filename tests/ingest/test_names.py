@@ -63,6 +63,8 @@ def test_service_companies_names(curve):
         ("Q1.OHMM : Deep induction", 9, "RDEEP"),
         ("Q1.OHMM : Laterolog, deep", 9, "RDEEP"),
         ("Q1.OHMM : Medium induction resistivity", 9, "RMED"),
+        ("Q1.OHMM : Phase shift resistivity, 40 inch spacing", 9, "RDEEP"),
+        ("Q1.OHMM : Array induction two foot resistivity A30", 9, "RMED"),
         ("Q1.MM : Borehole diameter", 220, "CALI"),
         ("Q1.G/CC : Density correction", 0.01, "DRHO"),
         ("Q1.CPS : Gamma ray", 70, None),
@@ -220,6 +222,8 @@ def test_a_hidden_sheet_is_read_only_by_name():
         "WELL.  K 1        WELL NAME",
         "WELL.  K 1 :WELL (format: block-number)",
         "WELL.  K 1 : Well Name {S}",
+        "WELL.  K 1 WELL NAME",
+        "WELL.  K 1:Well name: see permit",
     ],
 )
 def test_a_wells_name_ends_before_its_description(line):
@@ -248,3 +252,22 @@ def test_text_in_another_encoding_is_never_stored_garbled(encoding, labels):
 def test_western_text_is_not_taken_for_garbled(label):
     content = f"DEPTH;GR;LITH\n1;40;{label}\n".encode("cp1252")
     assert only_run(content, "a.csv", label="LITH").samples["label"].to_pylist() == [label]
+
+
+def test_a_colon_within_a_wells_name_is_kept():
+    assert only_run(las(well="WELL. K: 1 : WELL")).identity.well == "K: 1"
+
+
+def test_a_part_of_a_dataset_is_not_named_after_its_file():
+    content, path = "depth,GR\n1,40\n", "logs/key=K%2F1/part-0.csv"
+    assert "set `columns: {well: key}`" in refusal(content, path)
+    assert only_run(content, path, columns={"well": "key"}).identity.well == "K/1"
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Poço;Prof. Topo (m);Prof. Base (m);Rocha", "Скв;Глубина от, м;Глубина до, м;Порода"],
+)
+def test_a_top_may_be_named_with_a_word_for_depth(header):
+    run = only_run(f"{header}\nK;1;2;Sand\n", "a.csv", rules={"kind": "labels"})
+    assert run.samples.to_pylist() == [{"depth": 1, "base": 2, "label": "Sand"}]

@@ -7,11 +7,13 @@ import pytest
 import yaml
 from pyproj import Geod
 
+import lithodask
 from lithodask.commands.init import starter_config
 from lithodask.ingest.runs.rules import Needs
 from lithodask.wells.location import parse_degrees
 from lithodask.wells.survey import minimum_curvature
 from tests.ingest.samples import log, logs_las, only_run, problems, refusal, workbook
+from tests.support import predictions, quick_config, run_config, write_wells
 
 GR = {"GR.GAPI": log("GR")}
 DEPTH = 1500 + 0.5 * np.arange(40)
@@ -63,6 +65,10 @@ SURVEYS = {
         [("15/9-A 1", 1300, 30, 90, 1000 + RADIUS / 2), ("15/9-A 1", 1600, 60, 90, "")],
     ),
     "any.dev": PETREL,
+    "with logs.las": "~Version\nVERS. 3.0 :\nDLM. COMMA :\n~Well\nWELL. 15/9-A 1 :\n"
+    "~Log_Definition\nDEPT.M :\nGR.GAPI :\n~Log_Data\n1,2\n"
+    "~Inclinometry_Definition\nMD.M :\nDEVI.DEG :\nAZIM.DEG :\n"
+    + table("~Inclinometry_Data | Inclinometry_Definition", STATIONS),
     "book.xlsx": workbook(
         Survey=[["Well:", "15/9-A 1"], [], ["MD", "Inc", "Azi"], ["m", "deg", "deg"], *STATIONS]
     ),
@@ -217,7 +223,8 @@ def test_two_systems_of_coordinates_are_never_mixed(project):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("Well,Lat,Lon\nA,95,3\nB,60,3", "'95' under Lat is no latitude"),
+        ("Well,Lat,Lon\nA,95,3\nB,60,3", "'95' under Lat is not a valid latitude"),
+        ("Well,KB\nA,25 m", "'25 m' under KB"),
         ("Well,X,Y\nA,1,2\nA,1,3\nB,1,2", "another head"),
         ("Well,X,Y\nA,3.123,60.456", "may be degrees"),
         ("Well,X,Nord\nA,1,2", "no y column"),
@@ -243,6 +250,8 @@ def test_a_bad_well_head_is_named_with_its_cause(project, rows, cause):
         ("2,5 degrees", False, 2.5),
         ("-0 30", False, -0.5),
         ("97 W", True, np.nan),
+        ("(2.5)", False, np.nan),
+        ("2.5-", False, np.nan),
         ("37 75", True, np.nan),
         ("Sec. 32, T31S", True, np.nan),
     ],
@@ -280,3 +289,27 @@ def test_init_finds_surveys_and_coordinates(project, source):
     assert not project.ingest().problems
     assert project.wells()[["tvd", "tvdss"]].notna().all(axis=None)
     assert positions(project)["well_x"].diff()[1:].between(800, 1200).all()
+
+
+def test_init_takes_petrels_heights(project):
+    project.write("logs/a.las", logs_las(GR | {"z_loc._": 25 - TVD}))
+    project.settings = yaml.safe_load(starter_config([project.folder / "logs"], project.folder))
+    assert not project.ingest().problems
+    np.testing.assert_allclose(project.wells()["tvdss"], TVD - 25, atol=1e-3)
+
+
+def test_a_model_places_a_file_as_its_store_did(tmp_path, client):
+    write_wells(tmp_path, samples=150)
+    for at, path in enumerate(sorted(tmp_path.glob("*/*.las"))):  # the last is in the next zone
+        place = f"LATI. 60 :\nLONG. {5.5 + at / 5} :\nEKB.M 25 :\n~Curve"
+        path.write_text(path.read_text().replace("~Curve", place))
+    (tmp_path / "A1.csv").write_text(table("MD,INC,AZI", [(0, 0, 0), (9000, 0, 0)]))
+    features = {"coordinates": ["LONG", "LATI"]}
+    config = quick_config(
+        tmp_path, models=["extra_trees"], features=features, surveys={"path": "A1.csv"}
+    )
+    run_config(config, client, ["ingest", "train", "predict"])
+    stored = predictions(tmp_path / "out").set_index("well")
+    np.testing.assert_allclose(stored.loc["A1", "tvdss"], stored.loc["A1", "depth"] - 25, atol=1e-3)
+    answers = lithodask.load_model(config).predict(tmp_path / "new/A4.las")
+    assert answers["confidence"].tolist() == stored.loc["A4", "confidence"].tolist()

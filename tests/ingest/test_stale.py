@@ -128,7 +128,7 @@ def test_a_vanished_input_keeps_its_well_until_pruned(two, lose_state):
         assert "b.las: it has vanished" in only_problem(two.ingest(curves=curves))
         for key in (A, B):
             table = two.job().store.wells.read(key)
-            assert table.column_names[5:-5] == curves
+            assert table.column_names[5:-7] == curves
             assert table["GR"].to_pylist() == [40.5, 55.5, 90.5]
     job = two.ingest(prune=True)
     assert (work(job), job.problems, two.well_keys()) == ((0, 0, 1), [], [A])
@@ -329,10 +329,10 @@ def test_a_kill_at_any_write_never_duplicates_or_loses_a_well(two, monkeypatch):
     assert survived >= 8
 
 
-def test_wells_of_the_released_format_gain_the_column_of_groups(project):
+def test_wells_of_the_released_format_gain_the_newer_columns(project):
     shutil.copytree(Path(__file__).parents[1] / "stored/format-1/out", project.folder / "out")
     before = project.wells()
     project.ingest(curves=list(before.columns[5:-4]))
     after = project.wells()
-    assert after.pop("formation_group").isna().all()
+    assert all(after.pop(name).isna().all() for name in ("formation_group", "tvd", "tvdss"))
     assert after.equals(before) and project.pending() == []

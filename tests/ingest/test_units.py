@@ -106,6 +106,9 @@ GAMMA = {"GR.GAPI": log("GR")}
         (GAMMA, {"header": "STRT.F 1500 :"}, FEET),
         (GAMMA, {"header": "STEP.FT 0.5 :"}, FEET),
         (GAMMA, {"parameters": "EKB.FT 1210 :"}, FEET),
+        (GAMMA, {"parameters": "EKB. 1210 ft :"}, FEET),
+        (GAMMA, {"parameters": "DUNIT. FT :"}, FEET),
+        (GAMMA | {"CALI.IN": log("CALI")}, {"header": "API. 15-191-22591 :"}, FEET),
         (GAMMA, {"start": 12000}, FEET),
         (US, {"step": 0.1524}, 1),
         (US, {"step": 0.1}, 1),
@@ -122,6 +125,15 @@ def test_what_a_file_shows_of_its_depth_unit(project, logs, keys, metres):
 
 def test_a_title_gives_the_depth_unit():
     assert only_run("Depths in feet\nDEPTH,GR\n1,40\n", "a.csv").depth_unit.name == "ft"
+
+
+def test_a_description_gives_the_depth_unit():
+    assert only_run(logs_las(GAMMA, "DEPT. : Depth in feet")).depth_unit.name == "ft"
+
+
+@pytest.mark.parametrize("keys", [{"start": 8000}, {"header": "CTRY. USA :"}])
+def test_a_great_depth_or_a_us_well_leaves_the_unit_open(keys):
+    assert only_run(logs_las(GAMMA, "DEPT.", **keys)).units["depth"].certainty == "open"
 
 
 def test_a_depth_that_only_points_to_feet_is_asked_about(project):

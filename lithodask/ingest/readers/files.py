@@ -28,6 +28,7 @@ from lithodask.wording import listed
 
 MOST_BYTES = {"las": 1 << 29, "text": 1 << 29, "workbook": 1 << 29, "dlis": 1 << 32}
 """For a file that one worker reads whole."""
+_PART_FILE = re.compile(r"(part|data)[-_.]?\d.*|[0-9a-f-]{20,}.*|\d+_\d+")
 _LAS_START = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]*~[VvWw]")
 
 
@@ -61,6 +62,16 @@ def partition_items(path: str, rules: Rules) -> dict[str, str]:
     return items
 
 
+def _check_partitions(path: str, runs: list[Run], rules: Rules) -> None:
+    """A file such as `key=A-1/part-0.parquet` has no name that could be its well's."""
+    keys = [key for key in partition_items(path, rules) if rules.catalogue.role_of(key) != "field"]
+    is_part = _PART_FILE.fullmatch(PurePosixPath(path).stem)
+    if keys and is_part and any(run.name_is_guess for run in runs):
+        raise InputError(
+            f"it names no well; if its folder does, set `columns: {{well: {keys[-1]}}}`"
+        )
+
+
 def read_tables(
     file: IO[bytes], path: str, rules: Rules
 ) -> tuple[str, Iterable[RawTable | NoLogsError]]:
@@ -84,7 +95,7 @@ def read_tables(
         file.read(size), rules.source.encoding, UNUSED_TEXT if kind == "las" else None
     )
     if kind == "las" or looks_like_las(text):
-        return "las", read_las(text)
+        return "las", read_las(text, with_others=rules.kind == "surveys")
     return kind, read_delimited(text, rules)
 
 
@@ -117,6 +128,7 @@ def read_runs(file: IO[bytes], path: str, rules: Rules, one_of_several: bool = F
             name = tidy(table.part) if by_sheet else well_named_after(path, rules)
             if not _add_table(table, name, rules, contents) and is_sheet:
                 nameless.append(table.part)
+            _check_partitions(path, contents.runs, rules)
         except NoLogsError as error:
             passed_over.append(f"{where}{error}")
         except InputError as error:

@@ -99,9 +99,10 @@ def _well_value(item: _Item, old_version: bool) -> str:
     # With no space after the period, a name or number lands in the unit.
     is_text = bool(captions) or key == "null"
     before = f"{item.unit} {item.value}".strip() if is_text else item.value
-    name, gap, last_words = before.rpartition("  ")
-    if gap and name_key(last_words) in captions:  # a description that lacks its colon
-        return name.strip()
+    # A description may lack its colon, or the space before it.
+    joined = re.fullmatch(r"(.*\S)(?:\s{2,}|\t|\s;|:| (?=well name$))(.+)", before, re.I)
+    if joined and name_key(joined[2]) in captions and name_key(item.descr) not in captions:
+        return joined[1]
     if key in _BEFORE_THE_COLON or name_key(item.descr) in captions:
         return before
     caption, _, rest = f"{before}:{item.descr}".partition(":")
@@ -126,8 +127,8 @@ def _kind(section: _LasSection) -> str:
     return "" if name.startswith("A") and not "ASCII".startswith(name[:5]) else name[:1]
 
 
-def read_las(text: bytes) -> list[RawTable]:
-    """One table for each log section; a file with none gives its other data sections."""
+def read_las(text: bytes, with_others: bool = False) -> list[RawTable]:
+    """One table for each log section; and for its other data, if asked for or if it has no logs."""
     header = _LasHeader()
     definitions: dict[str, _LasSection] = {}
     latest = None
@@ -162,7 +163,7 @@ def read_las(text: bytes) -> list[RawTable]:
             own, _, named = section.title.partition("|")
             wanted = name_key(named) or name_key(own).replace("data", "definition")
             found[kind].append((section, definitions.get(wanted, latest), header))
-    chosen = found["A"] or found["data"]
+    chosen = found["data"] + found["A"] if with_others else found["A"] or found["data"]
     if not chosen:
         raise InputError("it has no data section (~A)")
     return [

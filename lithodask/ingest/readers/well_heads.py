@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lithodask.errors import InputError
 from lithodask.ingest.runs import cells
 from lithodask.ingest.runs.columns import Column, called, describe
+from lithodask.ingest.runs.extract import SUMMARY
 from lithodask.ingest.runs.layout import IDENTITY, role_names
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import LeftOut, Run
@@ -19,6 +21,11 @@ from lithodask.wells.names import as_yaml, name_key, unit_key, unless_placeholde
 from lithodask.wording import listed
 
 _PAIRS = (("x", "y"), ("longitude", "latitude"))
+
+
+def _has_digits(table: RawTable, column: Column) -> bool:
+    texts = cells.texts(table.cells(column.position))
+    return bool(pc.any(pc.match_substring_regex(texts, r"\d")).as_py())
 
 
 def _find_columns(table: RawTable, rules: Rules) -> dict[str, Column]:
@@ -34,9 +41,7 @@ def _find_columns(table: RawTable, rules: Rules) -> dict[str, Column]:
     for role in sorted(wanted, key=lambda role: not rules.given_name(role)):
         alike = called([c for c in columns if c not in found.values()], wanted[role])
         if role == "elevation":  # `Datum` may head either a height or the word KB
-            alike = [
-                c for c in alike if np.isfinite(cells.numbers(table.cells(c.position), ",.")).any()
-            ]
+            alike = [column for column in alike if _has_digits(table, column)]
         if alike:
             found[role] = alike[0]
         elif given := rules.given_name(role):
@@ -95,7 +100,7 @@ def read_well_heads(table: RawTable, rules: Rules, notes: Notes) -> Iterator[Run
         field, uwi, api = (unless_placeholder(named.get(r) or "") for r in ("field", "uwi", "api"))
         identity = Identity(rules.source.field or field, named.get("well") or uwi or api, uwi, api)
         own = {role: float(values[row]) for role, values in numbers.items()}
-        if not identity.well or identity.well in table.headings:
+        if not identity.well or identity.well in table.headings or SUMMARY.fullmatch(identity.well):
             continue
         head = WellHead(
             _point(own, _PAIRS[0]),
@@ -106,13 +111,15 @@ def read_well_heads(table: RawTable, rules: Rules, notes: Notes) -> Iterator[Run
         if wrong := [role for role, value in own.items() if value == cells.UNREADABLE]:
             column = columns[wrong[0]]
             cell = cells.cell_text(table.cells(column.position)[row].as_py())[:40]
-            fault = f"'{cell}' under {column.heading} is no {wrong[0]}; mend it"
+            fault = f"'{cell}' under {column.heading} is not a valid {wrong[0]}; mend it"
             heads[identity] = InputError(f"{table.place(row)}: {fault}, or list it under `nulls`")
         elif head != WellHead(elevation_in_metres=bool(unit)):
             earlier = heads.setdefault(identity, head)
             if isinstance(earlier, WellHead) and earlier != head:
                 fault = "an earlier row gives it another head; delete one of the two"
                 heads[identity] = InputError(f"{table.place(row)}: {fault}")
+    if not heads:
+        raise NoLogsError("no row has both a well's name, and coordinates or an elevation")
     for identity, found in heads.items():
         if isinstance(found, InputError):
             yield LeftOut(identity, found)

@@ -16,6 +16,7 @@ from lithodask.wells.names import as_yaml, unit_key
 _SUSPECT_SHARE = 0.2
 _ENOUGH_FOR_A_MEDIAN = 2000
 _SHORTEST_FILL = 5
+_SHORTEST_RUN = 15
 
 Logs = Mapping[str, np.ndarray]
 """A well's other curves on the same rows, in their stored units."""
@@ -227,13 +228,33 @@ def without_impossible(curve: Curve, values: np.ndarray, notes: Notes) -> np.nda
     return values.astype(np.float32)
 
 
-def without_zero_fill(curve: Curve, values: np.ndarray, logs: Logs, notes: Notes) -> np.ndarray:
-    """Null in stretches of zeros, unless the other logs show rock that reads zero."""
-    edges = np.flatnonzero(np.diff(values == 0, prepend=False, append=False)).reshape(-1, 2)
+def _stretches(flags: np.ndarray, shortest: int) -> np.ndarray:
+    """The start and stop of each stretch of so many true flags, or more."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    return edges[edges[:, 1] - edges[:, 0] >= shortest]
+
+
+def without_false_stretches(
+    curve: Curve, values: np.ndarray, logs: Logs, notes: Notes
+) -> np.ndarray:
+    """Null where zeros fill a gap, and where a spliced run is 100 times smaller than the rest.
+
+    Both are kept if the other logs show rock that reads so little.
+    """
     values = values.copy()
-    for start, stop in edges[edges[:, 1] - edges[:, 0] >= _SHORTEST_FILL]:
-        beside = {name: log[start:stop] for name, log in logs.items()}
-        if _verdict(curve, values[start:stop], beside) != "for":
+
+    def verdict(start: int, stop: int) -> Verdict:
+        return _verdict(curve, values[start:stop], {n: log[start:stop] for n, log in logs.items()})
+
+    for start, stop in _stretches(values == 0, _SHORTEST_FILL):
+        if verdict(start, stop) != "for":
             values[start:stop] = np.nan
             notes.count(f"{curve.name}: zeros that fill a gap made null", stop - start)
+    if curve.faintest:
+        is_faint = (values > 0) & (values < curve.typical[1] / 100)
+        for start, stop in _stretches(is_faint, _SHORTEST_RUN):
+            if verdict(start, stop) == "against" and np.median(values[start:stop]) > curve.faintest:
+                values[start:stop] = np.nan
+                what = "readings 100 times smaller than the other logs allow made null"
+                notes.count(f"{curve.name}: {what}", stop - start, warn=True)
     return values

@@ -1,6 +1,6 @@
 """Depths: in metres, rising and distinct."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow as pa
 from lithodask.ingest.runs.cells import to_number, without_codes
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import UnitChoice
-from lithodask.wells.catalogue import Catalogue
+from lithodask.wells.catalogue import Catalogue, has_pattern
 from lithodask.wells.names import as_yaml, unit_key
 
 _BESIDE = 10
@@ -38,9 +38,13 @@ def downwards(depth: np.ndarray) -> int:
 
 
 def infer_depth_unit(
-    heading: str, depth: np.ndarray, other_units: Iterable[str], catalogue: Catalogue
+    heading: str,
+    depth: np.ndarray,
+    other_units: Iterable[str],
+    items: Mapping[str, str],
+    catalogue: Catalogue,
 ) -> UnitChoice:
-    """What the step, the range and the file's other units say of a depth that has no unit."""
+    """What the step, the range, the other units and the header say of a depth that has no unit."""
     clues = catalogue.depth_clues
     steps = np.diff(np.unique(depth))
     # The mean of the usual steps undoes the rounding of 0.1524 to 0.15 and 0.16.
@@ -54,14 +58,17 @@ def infer_depth_unit(
     stated = {unit_key(spellings.get(key, key)) for key in map(unit_key, other_units)}
     is_metric = bool(stated.intersection(map(unit_key, clues.metric_units)))
     us_kinds = sum(bool(stated.intersection(map(unit_key, kind))) for kind in clues.us_units)
-    is_deep = np.abs(depth).max() > clues.deepest_in_metres
+    us_kinds += any(has_pattern(us, items.get(key, "")) for key, us in clues.us_items.items())
+    deepest = np.abs(depth).max()
+    is_deep = deepest > clues.deepest_in_metres
     has_us_units = has_feet_step and us_kinds > 0 and not is_metric
     if has_feet_step and (is_deep or (has_us_units and us_kinds > 1)):
         return UnitChoice(heading, ["ft", "m"], "likely")
+    is_deep |= has_feet_step and not is_metric and deepest > clues.rare_in_metres
     why = (
-        f"it reaches {np.abs(depth).max():.0f}, which points"
+        f"it reaches {deepest:.0f}, which points"
         if is_deep
-        else f"its step of {step:.3g} and the file's other units point"
+        else f"its step of {step:.3g} and the file's other units or its header point"
         if has_us_units
         else "other logs of its field are in feet, which points"
     )

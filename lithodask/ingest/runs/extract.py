@@ -16,7 +16,7 @@ from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.table import Notes, RawTable, StrayLine, are_few
 from lithodask.wells.names import name_key
 
-_SUMMARY = re.compile(r"(grand ?)?totals?|sum|average|mean|合计|总计|平均值?", re.I)
+SUMMARY = re.compile(r"(grand ?)?totals?|sum|average|mean|合计|总计|平均值?", re.I)
 _TEXTS = ("label", "formation", *OF_TOPS)
 
 
@@ -121,7 +121,7 @@ def _data_rows(
     found = table.cells(column.position).take(worded).to_pylist() if len(worded) else []
     for row, text in zip(worded.tolist(), map(cells.cell_text, found), strict=True):
         is_header = text in (column.heading, table.units[column.position])
-        if is_header or _SUMMARY.fullmatch(text.rstrip(":")) or (row > last and not filled[row]):
+        if is_header or SUMMARY.fullmatch(text.rstrip(":")) or (row > last and not filled[row]):
             filled[row] = False
             notes.count("header or footer rows passed over", 1)
         elif not cells.says_nothing(text) and text not in layout.nulls:
@@ -133,7 +133,7 @@ def _data_rows(
     if "well" in rows.column_names and last < len(depth):
         names = rows["well"]
         name = names[last].as_py() or ""
-        if _SUMMARY.fullmatch(name_key(name)) and pc.sum(pc.equal(names, name)).as_py() == 1:
+        if SUMMARY.fullmatch(name_key(name)) and pc.sum(pc.equal(names, name)).as_py() == 1:
             keep[last] = filled[last] = False
             notes.count("header or footer rows passed over", 1)
     if "base" in layout.roles:

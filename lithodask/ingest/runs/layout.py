@@ -1,5 +1,6 @@
 """Which column of a table is what: its depth, its well, its label and its curves."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -241,11 +242,17 @@ def _depth_unit(
     if len(units) > 1:
         claims = " but ".join(f"{heading} is in {unit}" for heading, unit in stated)
         raise InputError(f"{claims}; {advice}")
-    if not units:
-        items = map(name_key, rules.catalogue.depth_clues.header_items)
-        others = [table.item_units.get(key, "") for key in items]
-        others += [c.unit for c in columns if rules.catalogue.role_of(c.name) in VERTICAL]
-        units = {known[key] for key in map(unit_key, others) if key in known}
+    if units:
+        return units.pop()
+    items = list(map(name_key, rules.catalogue.depth_clues.header_items))
+    described = re.findall(r"(?:\bin |[(\[{])\s*(\w+)", ends[0].description, re.I)
+    others = [table.item_units.get(key, "") for key in items]
+    others += [re.sub(r"^[-+\d.,\s]+", "", table.items.get(key, "")) for key in items]  # `82 ft`
+    others += [c.unit for c in columns if rules.catalogue.role_of(c.name) in VERTICAL]
+    found = (
+        {known[key] for key in map(unit_key, own) if key in known} for own in (described, others)
+    )
+    units = next(filter(None, found), set())
     return units.pop() if len(units) == 1 else None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from lithodask.errors import InputError
-from lithodask.ingest.runs.curves import without_zero_fill
+from lithodask.ingest.runs.curves import without_false_stretches
 from lithodask.ingest.runs.depth import (
     downwards,
     infer_depth_unit,
@@ -161,7 +161,7 @@ def _depth_unit(
         choice, how = UnitChoice(column.name, [unit.name]), f" [{unit.name}]"
     else:
         others = [*(other.unit for other in layout.columns), *layout.item_units.values()]
-        choice = infer_depth_unit(column.name, depth, others, rules.catalogue)
+        choice = infer_depth_unit(column.name, depth, others, layout.items, rules.catalogue)
         unit = rules.catalogue.depth_units[choice.units[0]]
         how = ", no unit stated, " + {
             "sure": "m by its step",
@@ -227,8 +227,8 @@ def _without_fills(samples: pa.Table, suite: Suite, rules: Rules, notes: Notes) 
     logs = {name: samples[name].to_numpy() for name in suite.curves}
     for name, values in logs.items():
         curve = rules.catalogue.curve(name)
-        if curve.zero_fill and (values == 0).any():
+        if curve.faintest or (curve.zero_fill and (values == 0).any()):
             trusted = {key: logs[other] for key, other in suite.trusted.items()}
-            cleaned = pa.array(without_zero_fill(curve, values, trusted, notes))
+            cleaned = pa.array(without_false_stretches(curve, values, trusted, notes))
             samples = samples.set_column(samples.column_names.index(name), name, cleaned)
     return samples
