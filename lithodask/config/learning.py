@@ -11,7 +11,7 @@ from lithodask.settings import Location, Many, Section, differences
 
 RESERVED_COLUMNS = {
     *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y"),
-    *("formation_group", "tvd", "tvdss"),
+    "formation_group",
 }
 
 
@@ -145,7 +145,7 @@ class Learning(Section):
     def _distinct_names(self) -> Self:
         folded = [curve.casefold() for curve in self.curves]
         for curve in self.curves:
-            if curve.casefold() in RESERVED_COLUMNS:
+            if curve.casefold() in RESERVED_COLUMNS or curve in ("tvd", "tvdss"):  # TVD is a curve
                 raise ValueError(f"curves: '{curve}' is one of the store's own columns")
             if folded.count(curve.casefold()) > 1:
                 raise ValueError(f"curves: '{curve}' is listed twice")

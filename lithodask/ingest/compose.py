@@ -64,6 +64,7 @@ def with_own_units(run: Run, catalogue: Catalogue, notes: Notes) -> Run | LeftOu
 
 
 def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
+    """A run of labels or tops in metres, with null for each text column that it lacks."""
     top = intervals["depth"].to_numpy()
     base = intervals["base"].to_numpy() if "base" in intervals.column_names else top * np.nan
     ends = {"depth": to_metres(top, metres_per_unit), "base": to_metres(base, metres_per_unit)}

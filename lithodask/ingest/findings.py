@@ -28,6 +28,8 @@ _LABEL_WORDS = ("lithology", "facies", "lith")
 
 @dataclass(frozen=True)
 class FoundWell:
+    """What one table gives of one well."""
+
     identity: Identity
     curves: list[str]
     set_aside: dict[str, str]

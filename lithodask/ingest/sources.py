@@ -32,6 +32,8 @@ Info = dict[str, Any]
 
 @dataclass(frozen=True)
 class SourceFile:
+    """A file that the config names, with its entry's settings."""
+
     kind: Kind
     rank: int
     """Its entry's place in the config's list."""
@@ -59,6 +61,8 @@ class SourceFile:
 
 @dataclass
 class FoundFiles:
+    """The files that the config's paths match, by their keys, and the problems of listing."""
+
     files: dict[str, SourceFile] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     entries: set[str] = field(default_factory=set)
@@ -80,6 +84,7 @@ class FileLister:
     errors: list[OSError] = field(default_factory=list)
 
     def files(self, path: str) -> list[Info]:
+        """The file system's record of each file that a path matches, sorted by name."""
         if self.fs.isfile(path):
             return [self._followed(self.fs.info(path))]
         root, parts = path.rstrip("/"), list[str]()

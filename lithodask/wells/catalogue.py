@@ -254,36 +254,18 @@ def _keys(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _curve(name: str, entry: dict[str, Any], units: dict[str, Unit]) -> Curve:
-    as_written = (
-        "families",
-        "described",
-        "not_described",
-        "rock",
-        "near",
-        "goes_with",
-        "faintest",
-        "zero_fill",
-    )
-    return Curve(
-        name,
-        _keys(entry["aliases"]),
-        with_unit=_keys(entry.get("with_unit", [])),
-        borrows=_keys(entry.get("borrows", [])),
-        units=units,
-        guesses=tuple(units[unit_key(unit)] for unit in entry.get("guesses", [*units][:1])),
-        possible=tuple(entry["possible"]),
-        typical=tuple(entry["typical"]),
-        rare=tuple(entry.get("rare", entry["typical"])),
-        believed=tuple(entry.get("believed", entry["typical"])),
-        formation_log=entry.get("formation_log", True),
-        also_mud=_keys(entry.get("also_mud", [])),
-        mistakes=tuple(Unit(*mistake) for mistake in entry.get("mistakes", {}).items()),
-        scales=tuple(
-            NeutronScale(matrix, **scale) for matrix, scale in entry.get("scales", {}).items()
-        ),
-        scale_items=_keys(entry.get("scale_items", [])),
-        **{key: entry[key] for key in as_written if key in entry},
-    )
+    """From its entry in catalogue.yaml; a key that needs no conversion is taken as it stands."""
+    name_lists = ("aliases", "with_unit", "borrows", "also_mud", "scale_items")
+    ranges = ("possible", "typical", "rare", "believed")
+    converted: dict[str, Any] = {
+        **{key: _keys(entry.get(key, [])) for key in name_lists},
+        **{key: tuple(entry.get(key, entry["typical"])) for key in ranges},
+        "formation_log": entry.get("formation_log", True),
+        "guesses": tuple(units[unit_key(unit)] for unit in entry.get("guesses", [*units][:1])),
+        "mistakes": tuple(Unit(*mistake) for mistake in entry.get("mistakes", {}).items()),
+        "scales": tuple(NeutronScale(name, **own) for name, own in entry.get("scales", {}).items()),
+    }
+    return Curve(name, units=units, **entry | converted)
 
 
 @functools.cache
@@ -298,7 +280,7 @@ def built_in() -> Catalogue:
         for quantity, units in data["units"].items()
     }
     curves = {
-        name_key(name): _curve(name, entry, quantities[entry["quantity"]])
+        name_key(name): _curve(name, entry, quantities[entry.pop("quantity")])
         for name, entry in data["curves"].items()
     }
     columns = {role: _keys(names) for role, names in data["columns"].items()}

@@ -208,6 +208,20 @@ def test_a_longitude_with_the_wrong_sign_is_named(project):
     assert positions(project)["well_x"].notna().tolist() == [True, True, False]
 
 
+def test_a_field_leaves_its_zone_once_its_longitudes_are_corrected(project):
+    for longitude, zone in ((97.4, "47N"), (-97.4, "14N")):
+        project.write("logs/A.las", located("A", longitude, 37))
+        job = project.ingest(features={"coordinates": ["LONG", "LATI"]})
+        (entry,) = job.store.wells.scan().entries.values()
+        assert (entry.record.utm_zone, job.problems) == (zone, [])
+
+
+def test_vertical_depth_may_also_be_one_of_the_curves(project):
+    project.write("logs/a.las", logs_las(GR | {"TVD.M": TVD}))
+    assert not project.ingest(curves=["GR", "TVD"]).problems
+    np.testing.assert_allclose(project.wells()[["TVD", "tvd"]], np.c_[TVD, TVD], atol=1e-3)
+
+
 def test_two_systems_of_coordinates_are_never_mixed(project):
     for well in "AB":
         project.write(f"logs/{well}.las", logs_las(GR, well=well))

@@ -57,6 +57,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Columns:
+    """A block's text by column, and each row's place in the file for messages."""
+
     cells: Callable[[int], pa.Array]
     place: Callable[[int], str]
     stray_lines: list[StrayLine] = field(default_factory=list)
@@ -144,6 +146,7 @@ def _split_aligned(block: Block, width: int) -> Columns | None:
 
 
 def _split_ragged(block: Block, width: int, wrapped: bool) -> Columns:
+    """Cells parted by any spaces. Raises InputError at the first row of another width."""
     text = np.frombuffer(block.text, np.uint8)
     filled = np.zeros(len(text) + 2, bool)
     np.greater(text, ord(" "), out=filled[1:-1])
@@ -189,6 +192,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def split_block(block: Block, separator: str, width: int) -> Columns:
+    """A block's `width` columns. A few other lines are passed over; many raise InputError."""
     strays: list[StrayLine] = []
     if separator == SPACES:
         block = block.without_comments()

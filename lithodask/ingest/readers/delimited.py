@@ -88,6 +88,7 @@ def _without_remarks(rows: list[list[str]], lines: Sequence[str]) -> list[list[s
 
 
 def sniff(text: bytes, rules: Rules) -> Dialect:
+    """The separator, header and decimal mark, from a table's first rows."""
     ends, lines = zip(*_head_lines(text), strict=True)
     if dialect := _listed_header(list(lines)):
         return dialect

@@ -23,6 +23,7 @@ _DAMAGE = (RuntimeError, EOFError, KeyError, ValueError, AttributeError)
 
 
 def read_dlis(file: IO[bytes]) -> Iterator[RawTable | NoLogsError]:
+    """Each frame as a table, or the reason that it is passed over."""
     dlisio = import_extra("dlisio", "dlis")
     dlisio.common.set_encodings(["cp1252"])
     # dlisio opens only local paths.

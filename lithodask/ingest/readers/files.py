@@ -34,6 +34,8 @@ _LAS_START = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]*~[VvWw]")
 
 @dataclass
 class Contents:
+    """The runs of one file, the wells that it could not give, and how it was read."""
+
     runs: list[Run] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)

@@ -27,6 +27,8 @@ from lithodask.wording import listed
 
 @dataclass(frozen=True)
 class FrameWell:
+    """A data frame's rows as the samples of a well."""
+
     samples: pd.DataFrame
     """By distinct rising depth: depth, base, the curves, padding, coordinates, tvd and tvdss."""
     sample_of_row: np.ndarray

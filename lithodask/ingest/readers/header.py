@@ -74,6 +74,7 @@ def find_header(rows: Sequence[Sequence[str]], rules: Rules) -> int:
 
 
 def read_header(rows: Sequence[Sequence[str]], at: int, rules: Rules) -> Header:
+    """The headings in row `at`, with the units below them and the titles above."""
     headings = [tidy(cell) for cell in rows[at]]
     units = [""] * len(headings)
     first = at + 1

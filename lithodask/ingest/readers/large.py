@@ -22,6 +22,8 @@ _FIRST_ROWS = 2000
 
 @dataclass(frozen=True)
 class LargeTable:
+    """What the start of a large table says, which serves for all of its blocks."""
+
     headings: list[str]
     layout: Layout
     notes: Notes

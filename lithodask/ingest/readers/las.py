@@ -207,7 +207,8 @@ def _table(
     names = [curve.name for curve in curves]
     _check_title(data, names)
     split = functools.cache(lambda: split_data(data.body, len(names), header.version))
-    units = header.units if part in ("", "section 1") else {}  # STRT describes the first only
+    is_first = part in ("", "section 1")  # STRT, STOP and STEP describe that section only
+    units = {key: u for key, u in header.units.items() if is_first or key not in _BEFORE_THE_COLON}
     return RawTable(
         names,
         [curve.unit for curve in curves],

@@ -39,6 +39,7 @@ def split_data(block: Block, width: int, version: dict[str, str]) -> Columns:
 
 
 def _attempts(block: Block, width: int, version: dict[str, str]) -> Iterator[Callable[[], Columns]]:
+    """The ways to split a data section, with the one that its header declares first."""
     first_row = block.head(20_000).lstrip().partition(b"\n")[0]
     declared = _DELIMITERS.get(version.get("dlm", ""), "," if b", " in first_row else SPACES)
     wrapped = version.get("wrap", "").startswith("Y")

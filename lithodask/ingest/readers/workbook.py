@@ -83,6 +83,7 @@ def _table(name: str, rows: list[list[Any]], rules: Rules) -> RawTable:
 
 
 def read_workbook(data: bytes, rules: Rules) -> Iterator[RawTable | NoLogsError]:
+    """Each sheet as a table, or the reason that it is passed over."""
     hidden: list[str] = []
     for name, rows in sheets(data, rules.source.sheet, hidden):
         try:

@@ -29,6 +29,8 @@ class CurveError(InputError):
 
 @dataclass(frozen=True)
 class Conversion:
+    """The unit that a column is read in, with the words for its note."""
+
     unit: Unit
     note: str
     choice: UnitChoice | None = None
@@ -181,6 +183,7 @@ def _corrected(unit: Unit, why: str, curve: Curve) -> Conversion:
 
 
 def _infer(readings: _Readings, column: Column, units: Mapping[str, str]) -> Conversion:
+    """The unit of a column that states none, and how firmly it is known."""
     curve = readings.curve
     start = f"{column.heading} has no unit, and its median of {readings.median:.4g}"
     typical = readings.fitting(curve.guesses, curve.typical)

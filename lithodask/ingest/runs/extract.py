@@ -22,6 +22,8 @@ _TEXTS = ("label", "formation", *OF_TOPS)
 
 @dataclass
 class Rows:
+    """A table's data rows, as numbers and text."""
+
     table: pa.Table
     """The layout's roles by name, as the file has them, and its other columns by slot."""
     faults: dict[str, str]
@@ -29,6 +31,7 @@ class Rows:
 
 
 def extract(table: RawTable, layout: Layout, rules: Rules, notes: Notes) -> Rows:
+    """The layout's columns as numbers and text, without empty rows, footers and stray lines."""
     marks = rules.source.decimal or table.decimal
     columns: dict[str, np.ndarray | pa.Array] = {}
     faults = {}

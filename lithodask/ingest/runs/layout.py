@@ -109,6 +109,7 @@ def find_layout(table: RawTable, rules: Rules, notes: Notes) -> Layout:
 
 
 def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[str, Column]:
+    """The column of each role. Raises NoLogsError if the table lacks one that it needs."""
     headings = listed([column.heading for column in columns if column.heading], 20)
     depth = _find_depth(columns, table, rules)
     if depth is None:

@@ -38,6 +38,8 @@ METRES = Unit("m", 1.0)
 
 @dataclass(frozen=True)
 class Run:
+    """What one file, sheet or section gives of one well."""
+
     identity: Identity
     samples: pa.Table
     """`depth`, and those of `base`, `label`, FORMATIONS, curves, coordinates and vertical depths
@@ -175,6 +177,7 @@ def _depth_unit(
 
 
 def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes: Notes) -> Run:
+    """One well's rows as samples: in metres, sorted by depth, with curves in their stored units."""
     needs = rules.needs(identity.field or DEFAULT_FIELD)
     table, ends, sign = _placed(rows.table, layout, notes)
     if layout.part in ("", "section 1"):  # STOP describes a LAS file's first section only

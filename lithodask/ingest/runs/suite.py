@@ -33,6 +33,8 @@ _FEWEST_TO_JUDGE = 3
 
 @dataclass
 class Suite:
+    """The curves of one run, and what is in doubt about them."""
+
     curves: dict[str, np.ndarray] = field(default_factory=dict)
     """In their stored units. One whose unit is not sure still has its impossible readings."""
     units: dict[str, UnitChoice] = field(default_factory=dict)
@@ -54,6 +56,8 @@ class _CurveResult:
 
 
 class _Reader:
+    """Tries each curve's candidate columns in turn."""
+
     def __init__(self, rows: Rows, layout: Layout, rules: Rules) -> None:
         self.rows, self.layout, self.rules = rows, layout, rules
         self.attempts: dict[str, _CurveResult] = {}
@@ -87,6 +91,7 @@ class _Reader:
     def _take(
         self, curve: Curve, column: Column, logs: Logs, units: dict[str, str], attempt: _CurveResult
     ) -> bool:
+        """Whether the column serves as the curve. Raises CurveError if it cannot be trusted."""
         values, undeclared = self.numbers(column)
         fault = self.rows.faults.get(column.slot)
         if fault and (self.rows.table[column.slot].to_numpy() == UNREADABLE).any():

@@ -77,6 +77,8 @@ def are_few(strays: list[StrayLine], rows: int) -> bool:
 
 @dataclass
 class RawTable:
+    """One sheet, section or frame of a file, as it is written."""
+
     headings: list[str]
     units: list[str]
     cells: Callable[[int], pa.Array]

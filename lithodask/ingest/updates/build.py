@@ -22,6 +22,8 @@ from lithodask.wells.tops import zone_intervals
 
 @dataclass(frozen=True)
 class LostRuns:
+    """The names of cached runs that are damaged or gone, and must be read again."""
+
     names: list[str]
 
 
@@ -75,6 +77,7 @@ def well_table(planned: PlannedWell, tables: dict[str, pa.Table], notes: Notes) 
 def build_well(
     planned: PlannedWell, store: Store, additions: Mapping[str, CurveEntry]
 ) -> Entry[WellRecord] | LostRuns:
+    """Writes one well from its cached runs, and gives its entry for the index."""
     runs, notes = planned.runs["inputs"], Notes()
     tables = read_cached_runs(planned, store, additions, notes)
     if isinstance(tables, LostRuns):

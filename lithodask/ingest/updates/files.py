@@ -10,8 +10,16 @@ from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import FORMATS, suffix_of
 from lithodask.ingest.runs.rules import KINDS, Rules
 from lithodask.ingest.sources import FoundFiles, SourceFile, find_files
-from lithodask.ingest.updates.ledger import FileRecord, Ledger, load_ledger, save_ledger
-from lithodask.ingest.updates.outcomes import Fingerprint, ReadResult, Refusal, fingerprint
+from lithodask.ingest.updates.ledger import (
+    FileRecord,
+    Fingerprint,
+    Ledger,
+    ReadResult,
+    Refusal,
+    fingerprint,
+    load_ledger,
+    save_ledger,
+)
 from lithodask.ingest.updates.settings import may_name, rules_of, selection_digest, settings_digest
 from lithodask.job import Job, Problem
 from lithodask.redaction import redacted, without_secrets
@@ -36,6 +44,7 @@ class InputFiles:
 
     @classmethod
     def look(cls, job: Job) -> "InputFiles":
+        """Lists the config's files, and drops from the ledger those that are gone for good."""
         ledger = load_ledger(job.store.folder)
         files = cls(job, rules_of(job.config), find_files(job.config), ledger, dict(ledger))
         for key, record in list(ledger.items()):

@@ -143,6 +143,7 @@ def group_runs(
 def _attach_table(
     key: str, record: FileRecord, planned_wells: dict[WellKey, PlannedWell], finder: WellFinder
 ) -> Iterator[Problem]:
+    """Adds each run of a table of labels, tops, surveys or heads to its well, or says why not."""
     unmatched = []
     for run in record.runs:
         wells = finder.find(run.identity)

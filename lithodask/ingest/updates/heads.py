@@ -1,6 +1,6 @@
 """Each well's head is chosen among its files, in one system of coordinates for its field."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from lithodask.ingest.runs.rules import Rules
@@ -17,13 +17,17 @@ def _degrees(well: PlannedWell) -> Point | None:
     return next((run.head.degrees for run in runs if run.head.degrees), None)
 
 
-def _stored_zone(
-    points: Mapping[WellKey, Point], stored: Mapping[WellKey, Entry[WellRecord]]
-) -> str | None:
-    """The zone that these wells were stored in, unless most of them were since moved out of it."""
-    zones = {key: stored[key].record.utm_zone for key in sorted(points) if key in stored}
-    suits = [arc_from_zone(points[key], zone) <= ZONE_REACH for key, zone in zones.items() if zone]
-    return next(filter(None, zones.values())) if 2 * sum(suits) >= len(suits) > 0 else None
+def _stored_zones(
+    points: Mapping[str, Mapping[WellKey, Point]], stored: Mapping[WellKey, Entry[WellRecord]]
+) -> dict[str, str]:
+    """The zone that each field was stored in, unless most of its wells were since moved from it."""
+    zones, lead = {}, Counter[str]()
+    for key, entry in stored.items():
+        if zone := entry.record.utm_zone:
+            point = points.get(key[0], {}).get(key)
+            zones[key[0]] = zone
+            lead[key[0]] += -1 if point and arc_from_zone(point, zone) > ZONE_REACH else 1
+    return {field: zone for field, zone in zones.items() if lead[field] >= 0}
 
 
 def _other_system(field: str, wells: list[PlannedWell], in_degrees: bool) -> Iterator[Problem]:
@@ -58,16 +62,16 @@ def choose_heads(
     points: dict[str, dict[WellKey, Point]] = {}
     for field, own in by_field.items():
         heads = [run.head for well in own for run in well.runs["well_heads"]]
-        in_degrees = bool(
-            rules.catalogue.longitude_and_latitude(rules.needs(field).coordinates)
-        ) or (any(head.degrees for head in heads) and not any(head.grid for head in heads))
+        has_no_grid = any(head.degrees for head in heads) and not any(head.grid for head in heads)
+        names = rules.needs(field).coordinates
+        in_degrees = has_no_grid or bool(rules.catalogue.longitude_and_latitude(names))
         for well in own:
             on_grid = next(filter(None, (run.head.grid for run in well.runs["well_heads"])), None)
             well.head, well.is_on_grid = _degrees(well) if in_degrees else on_grid, not in_degrees
         problems += _other_system(field, own, in_degrees)
         if in_degrees and (located := {well.key: well.head for well in own if well.head}):
             points[field] = located
-    zones = {field: zone for field in points if (zone := _stored_zone(points[field], stored))}
+    zones = _stored_zones(points, stored)
     for field, located in points.items():
         zone = zones.setdefault(field, choose_utm_zone([*located.values()], {*zones.values()}))
         for key, point in located.items():

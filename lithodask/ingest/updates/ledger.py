@@ -1,11 +1,15 @@
 """What is known of each file that was read. It is a cache: without it, files are read again."""
 
 import dataclasses
+import hashlib
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import IO, Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from lithodask.errors import Failure
+from lithodask.ingest.readers.formats import format_of, start_and_size
+from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import UnitChoice
 from lithodask.store.files import Folder
 from lithodask.wells.identity import Identity, WellHeader
@@ -15,6 +19,7 @@ LEDGER = "state/files.json"
 CHECKS = "state/checks.json"
 CACHED_RUNS = "state/pieces"
 SHARDS = "state/shards"
+_LINE_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,52 @@ def cache_file(name: str) -> str:
     return f"{CACHED_RUNS}/{name}"
 
 
+@dataclass
+class FileRuns:
+    """What a worker found in one file: its runs, and why any well was left out."""
+
+    runs: list[CachedRun] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    notes: Notes = field(default_factory=Notes)
+    headings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The file's own fault: unlike a Failure, it stands until the file or the settings change."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What is noted of a file's bytes, to tell later whether it changed or was cut."""
+
+    checksum: str = ""
+    last_line: str = ""
+
+
+def fingerprint(file: IO[bytes], path: str) -> Fingerprint:
+    """Reads the file to its end, and leaves it at its start."""
+    start, size = start_and_size(file)
+    checksum = hashlib.sha256()
+    while block := file.read(1 << 22):
+        checksum.update(block)
+    lines = []
+    if format_of(path, start) in ("las", "text"):
+        file.seek(max(0, size - _LINE_BYTES))
+        lines = file.read().replace(b"\0", b"").splitlines(keepends=True)
+    file.seek(0)
+    return Fingerprint(checksum.hexdigest()[:24], b"".join(lines[-1:]).decode(errors="ignore"))
+
+
+ReadResult = FileRuns | Refusal | Failure
+
+
 @dataclass(frozen=True)
 class FileRecord:
+    """What one file gave when it was last read, and what tells whether it has changed since."""
+
     path: str
     kind: str = "inputs"
     """The config's list that names it, such as inputs or tops."""
@@ -115,4 +164,4 @@ def load_ledger(folder: Folder) -> Ledger:
 
 
 def save_ledger(folder: Folder, ledger: Ledger) -> None:
-    folder.write_index(LEDGER, _LEDGER.dump_python(ledger, by_alias=True))
+    folder.write_index(LEDGER, _LEDGER.dump_python(ledger, by_alias=True, exclude_defaults=True))

@@ -30,6 +30,8 @@ Verdicts = dict[str, dict[str, Any]]
 
 @dataclass
 class UpdatePlan:
+    """The wells to write, keep and remove."""
+
     entries: Entries
     """The wells that stay, as they are now."""
     build: list[tuple[PlannedWell, str]] = field(default_factory=list)

@@ -42,6 +42,8 @@ def add_run(source: SourceRecord, run: CachedRun) -> None:
 
 @dataclass
 class PlannedWell:
+    """All that decides a stored well's content. It is written again when `digest` changes."""
+
     key: WellKey
     runs: dict[str, list[CachedRun]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
     """By kind of file; runs are in order of priority."""

@@ -15,7 +15,7 @@ from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.run import LeftOut, Run
 from lithodask.ingest.sources import SourceFile
 from lithodask.ingest.updates.cached_runs import write_cached_run
-from lithodask.ingest.updates.outcomes import FileRuns, Fingerprint, Refusal, fingerprint
+from lithodask.ingest.updates.ledger import FileRuns, Fingerprint, Refusal, fingerprint
 from lithodask.store.files import Folder
 
 Arguments = ParamSpec("Arguments")
@@ -31,6 +31,8 @@ def keep(results: Iterable[Run | LeftOut], found: FileRuns, rules: Rules, folder
 
 
 def with_refusal(task: Callable[Arguments, Result]) -> Callable[Arguments, Result | Refusal]:
+    """Makes a task return a file's own fault, which Dask would otherwise try again."""
+
     @functools.wraps(task)
     def guarded(*args: Arguments.args, **named: Arguments.kwargs) -> Result | Refusal:
         try:

@@ -22,8 +22,7 @@ from lithodask.ingest.runs.run import make_runs
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.sources import SourceFile
 from lithodask.ingest.updates.cached_runs import pack, unpack
-from lithodask.ingest.updates.ledger import SHARDS
-from lithodask.ingest.updates.outcomes import FileRuns, ReadResult, Refusal
+from lithodask.ingest.updates.ledger import SHARDS, FileRuns, ReadResult, Refusal
 from lithodask.ingest.updates.read import keep, rules_for, with_refusal
 from lithodask.job import Job
 from lithodask.store.files import Folder
@@ -49,6 +48,7 @@ class _BlockShares:
 
 
 def split_table(job: Job, file: SourceFile, table: LargeTable, rules: Rules) -> ReadResult:
+    """The runs of a large table, read in blocks on the workers."""
     buckets = -(-table.rows // rules.block_rows)
     shuffle = _Shuffle(file, table, buckets, rules_for(file, rules), job.store.folder)
     whole = FileRuns(notes=table.notes, headings=table.headings)
