@@ -22,9 +22,9 @@ from lithodask.config.experiments import CONTENDERS
 from lithodask.job import Job, store_of
 from lithodask.models.svm import Svm
 from lithodask.training.cross_validation import CrossValidation, Removal
+from lithodask.training.drawing import load_training_set
 from lithodask.training.penalty import cost_matrix
 from lithodask.training.race import BITS, Race, genetic_search, point_of
-from lithodask.training.samples import load_training_set
 from lithodask.training.scoring import SearchResults, calibration_error
 
 

@@ -15,10 +15,11 @@ from lithodask.job import Job, store_of
 from lithodask.project.fields import Field, Fields
 
 CONFIGS = Path(__file__).parent.parent / "configs"
-_INPUTS = {
-    "force2020": ["force2020/las"],
-    "ordos": ["ordos/dgf-hgf.xlsx"] * 2,
-    "cao2018": ["cao2018"],
+_PATHS = {
+    "force2020": {"inputs.0": "force2020/las"},
+    "geolink": {"inputs.0": "geolink/wells", "tops.0": "geolink/tops.csv"},
+    "ordos": {"inputs.0": "ordos/dgf-hgf.xlsx", "inputs.1": "ordos/dgf-hgf.xlsx"},
+    "cao2018": {"inputs.0": "cao2018"},
 }
 
 
@@ -29,7 +30,7 @@ def data_folder() -> Path:
 
 
 def overrides(name: str, store: Path) -> list[str]:
-    paths = [f"inputs.{at}.path={data_folder() / path}" for at, path in enumerate(_INPUTS[name])]
+    paths = [f"{source}.path={data_folder() / path}" for source, path in _PATHS[name].items()]
     return [f"store={store}", *paths]
 
 

@@ -30,8 +30,8 @@ from lithodask.models.svm import Svm, SvmSettings
 from lithodask.store.array_files import arrays_bytes
 from lithodask.training.cross_validation import CrossValidation, Removal
 from lithodask.training.grid import grid_search
+from lithodask.training.outlier_scores import lof_on_workers
 from lithodask.training.race import genetic_search
-from lithodask.training.samples import lof_on_workers
 
 CORES = usual_script.CORES
 GRID_72 = {

@@ -64,7 +64,12 @@ def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Jo
 
 
 def run(
-    config: ConfigSource, *, client: Client | None = None, stages: Names = None, prune: bool = False
+    config: ConfigSource,
+    *,
+    client: Client | None = None,
+    stages: Names = None,
+    prune: bool = False,
+    retrain: bool = False,
 ) -> run_stage.RunResult:
     """Bring the store up to date, on `client` or else on the config's cluster.
 
@@ -74,6 +79,7 @@ def run(
     asked = _as_list(stages or every)
     _check_known("stage", asked, every)
     with _job(config, client, prune) as job:
+        job.retrain = retrain
         return run_stage.run(job, [stage for stage in every if stage in asked])
 
 

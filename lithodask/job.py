@@ -53,6 +53,7 @@ class Job(contextlib.AbstractContextManager):
     progress: Progress = lambda step, done, total: None
     prune: bool = False
     given_client: Client | None = None
+    retrain: bool = False
     problems: list[Problem] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)

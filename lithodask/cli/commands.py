@@ -52,12 +52,14 @@ def _run(
     prune: bool = False,
     dry_run: bool = False,
     as_json: bool = False,
+    retrain: bool = False,
 ) -> None:
     from lithodask.cli import display
     from lithodask.commands import run, status
 
     stages = only or tuple(run.STAGES)
     with open_job(config, overrides, prune) as job:
+        job.retrain = retrain
         result = status.status(job, stages, dry_run) if dry_run else run.run(job, stages)
     if as_json:
         display.show_json(result)
@@ -119,9 +121,16 @@ def ingest(
 
 
 @app.command()
-def train(config: ConfigPath, overrides: Overrides = None, dry_run: DryRun = False) -> None:
+def train(
+    config: ConfigPath,
+    overrides: Overrides = None,
+    dry_run: DryRun = False,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Also replace models of an earlier version.")
+    ] = False,
+) -> None:
     """Train the fields whose labels or settings changed."""
-    _run(config, overrides, ["train"], dry_run=dry_run)
+    _run(config, overrides, ["train"], dry_run=dry_run, retrain=retrain)
 
 
 @app.command()

@@ -52,7 +52,7 @@ def status(job: Job, stages: Sequence[str] = tuple(STAGES), dry_run: bool = Fals
     """Writes nothing and starts no cluster. What unread files will set off cannot be known yet."""
     job.store.check()
     stale = [Step("ingest", subject, why) for subject, why in pending(job)]
-    fields = Fields(job.config, job.store)
+    fields = Fields(job.config, job.store, job.retrain)
     job.problems += _check_lenders(job, fields, bool(stale), dry_run)
     refusals = {name: refusal(field) for name, field in fields.by_name.items() if field.trains}
     training = {

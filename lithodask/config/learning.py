@@ -59,6 +59,18 @@ class Features(Section):
     coordinates: tuple[str, str] | None = Field(
         None, description="The columns or LAS header items with x and y, or longitude and latitude."
     )
+    neighbours: int = Field(
+        24,
+        ge=0,
+        le=100,
+        description="How many labelled wells each well is read beside; 0 for none.",
+    )
+    reduced_copies: float = Field(
+        0.6,
+        ge=0,
+        le=6,
+        description="Training rows with curves or tops removed, for each complete row.",
+    )
     mix: dict[ModelName, Annotated[float, Field(gt=0)]] | None = Field(
         None, min_length=1, description="Each model's weight in `lithology`; tuned if unset."
     )

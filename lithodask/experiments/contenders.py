@@ -11,7 +11,7 @@ from lithodask.digests import derive_seed
 from lithodask.kernels.sampling import draw_rows
 from lithodask.models import KINDS
 from lithodask.models.answer import answer, own_answer
-from lithodask.models.base import combinations
+from lithodask.models.base import ALL_FOLDS, combinations
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.samples import TrainingSet
 from lithodask.training.train import best_parameters, fit, train_model, tune
@@ -40,7 +40,7 @@ def _own_answers(contender: str, data: TrainingSet, settings: Learning, test: Ar
     here = Tasks()
     cv = CrossValidation.of(here, here.submit(as_seen_by, contender, data), settings)
     folds = here.result(cv.folds)
-    wells = folds.wells(test)
+    wells = folds.wells(test, ALL_FOLDS)
     if contender == "lithodask":
         trained = train_model(cv, settings)
         model, chosen = here.result(trained.model)[0], trained.summary["chosen"]
@@ -66,8 +66,8 @@ def _folds_of(folds: Folds, rows: Array) -> Array:
 
 
 def _refit(estimator: Any, folds: Folds, training: Array, test: Array) -> Answers:
-    seen = folds.wells(training)
-    found = estimator.fit(seen.features, seen.label).predict(folds.wells(test).features)
+    seen = folds.wells(training, ALL_FOLDS)
+    found = estimator.fit(seen.features, seen.label).predict(folds.wells(test, ALL_FOLDS).features)
     return {"rows": test, "answer": found, "chosen": estimator.parameters}
 
 
@@ -83,7 +83,7 @@ def contender_answers(
     assert tasks.client is not None
     folds = CrossValidation.of(tasks, data, settings).folds
     training = tasks.submit(baseline_rows, folds, contender, settings, Split())
-    seen = tasks.submit(Folds.wells, folds, training)
+    seen = tasks.submit(Folds.wells, folds, training, ALL_FOLDS)
     features, labels = (tasks.submit(attrgetter(name), seen) for name in ("features", "label"))
     estimator = Baseline(contender, seed=derive_seed(settings.seed, contender))
     grid = {"parameters": combinations(GRIDS[contender])}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from lithodask.arrays import Array
+from lithodask.features.stratigraphy import LEVELS, UnitRuns
 from lithodask.kernels.along_depth import cells, running_mean
 from lithodask.wells.logs import WellLogs
 
@@ -23,7 +24,8 @@ class FeatureSet:
     curves: list[str]
     context: bool = True
     coordinates: bool = False
-    formations: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    """The training wells' formations and groups, from the shallowest down."""
     roles: dict[str, str] = field(default_factory=dict)
     """The canonical name of each curve that the config calls by another."""
     absent: list[str] = field(default_factory=list)
@@ -45,10 +47,30 @@ class FeatureSet:
     def is_of_rock(self) -> Array:
         return ~np.isin(self.curves, self.borehole)
 
-    def readable(self, readings: Array) -> Array:
-        """Which samples have a reading that the models know: of the rock, not only the hole."""
+    @property
+    def is_informative(self) -> Array:
+        """Which curves the models know, and are of the rock rather than only of the hole."""
         known, of_rock = ~np.isin(self.curves, self.absent), self.is_of_rock
-        return (~np.isnan(readings[:, known & of_rock if of_rock.any() else known])).sum(1) > 0
+        return known & of_rock if of_rock.any() else known
+
+    def readable(self, readings: Array) -> Array:
+        """Which samples have a reading of such a curve."""
+        return np.any(~np.isnan(readings[:, self.is_informative]), axis=1)
+
+    def features(self, logs: WellLogs) -> Iterator["Feature"]:
+        """Each feature, for every sample of a well."""
+        if self.context:
+            yield from _context(logs, self)
+        else:
+            yield from _features("reading", [(curve,) for curve in self.curves], logs.readings)
+        if self.coordinates:
+            unknown = np.full((len(logs.depth), 2), np.nan)
+            x, y = (unknown if logs.coordinates is None else logs.coordinates).T
+            yield from (Feature("x", ("coordinates",), x), Feature("y", ("coordinates",), y))
+        for level, runs in zip(LEVELS, UnitRuns.by_level(logs) if self.units else (), strict=False):
+            kinds = f"{level} order", f"position in {level}", f"below top of {level}"
+            for kind, values in zip(kinds, runs.locate(logs.depth, self.units), strict=True):
+                yield Feature(kind, ("formation",), values)
 
 
 def linearised(readings: Array, is_logarithmic: Array) -> Array:
@@ -118,34 +140,20 @@ def _context(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
         yield from _features("crossplot", sources, pairs)
         yield from _features(f"crossplot mean {near:g} m", sources, mean(pairs, near))
         yield from _features(f"crossplot contrast {far:g} m", sources, pairs - mean(pairs, far))
-    yield Feature("middle", ("depth",), middle)
-
-
-def _every_feature(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
-    if chosen.context:
-        yield from _context(logs, chosen)
-    else:
-        yield from _features("reading", [(curve,) for curve in chosen.curves], logs.readings)
-    absent = np.full((len(logs.depth), 2), np.nan)
-    if chosen.coordinates:
-        place = absent if logs.coordinates is None else logs.coordinates
-        yield from (Feature(axis, ("coordinates",), place[:, at]) for at, axis in enumerate("xy"))
-    has_tops = logs.formation is not None and (logs.formation != "").any()
-    for name in chosen.formations:
-        inside = np.asarray(logs.formation == name) if has_tops else absent[:, 0]
-        yield Feature(f"in {name}", ("formation",), inside)
+    shift = 0 if logs.vertical_depth is None else np.nan_to_num(logs.vertical_depth - logs.depth)
+    yield Feature("middle", ("depth",), middle + shift)
 
 
 def make_features(logs: WellLogs, chosen: FeatureSet) -> Array:
     """Samples by features. The first columns are the curves themselves."""
-    columns = [feature.values for feature in _every_feature(logs, chosen)]
+    columns = [feature.values for feature in chosen.features(logs)]
     return np.ascontiguousarray(np.array(columns, np.float32).T)
 
 
 def describe_features(chosen: FeatureSet) -> list[Feature]:
     """The columns of `make_features`, for their names and sources."""
     one_sample = WellLogs(np.zeros(1), np.zeros(1), np.ones((1, len(chosen.curves)), np.float32))
-    return list(_every_feature(one_sample, chosen))
+    return list(chosen.features(one_sample))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Finding wells that share logs: one delivered twice, or a sidetrack and its upper hole."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from lithodask.arrays import Array, Sized
+from lithodask.features.context import FeatureSet, linearised
+from lithodask.wells.logs import WellLogs
 
 _CELL = 3.0  # metres; means over it hide rounding and the sampling step
 _WINDOW = 8  # cells
@@ -24,39 +27,57 @@ class Profile(Sized):
     """Cells by curves; NaN where a cell has no reading."""
 
     @classmethod
-    def of(cls, depth: Array, values: Array) -> "Profile":
-        cells, starts = np.unique((depth // _CELL).astype(np.int64), return_index=True)
+    def of(cls, logs: WellLogs, chosen: FeatureSet) -> "Profile":
+        values = linearised(logs.readings, chosen.is_logarithmic)[:, chosen.is_of_rock]
+        cells, starts = np.unique((logs.depth // _CELL).astype(np.int32), return_index=True)
         known = ~np.isnan(values)
         counts = np.add.reduceat(known, starts, dtype=np.float32)
         sums = np.add.reduceat(np.where(known, values, 0), starts)
         return cls(cells, sums / np.where(counts, counts, np.nan))
 
-    def windows(self) -> Iterator[tuple[int, Array]]:
-        """The first cell and the means of overlapping stretches, which also start after gaps."""
+    @cached_property
+    def windows(self) -> tuple[Array, Array]:
+        """The first cells, and the means by curve and cell, of overlapping stretches of the well.
+
+        A stretch also starts after each gap.
+        """
         is_start = (self.cells % _STRIDE == 0) | (np.diff(self.cells, prepend=-np.inf) > 1)
-        for at in np.flatnonzero(is_start[: max(0, len(self.cells) - _WINDOW + 1)]):
-            yield int(self.cells[at]), self.means[at : at + _WINDOW]
+        starts = np.flatnonzero(is_start[: max(0, len(self.cells) - _WINDOW + 1)])
+        return self.cells[starts], self.means[starts[:, None] + np.arange(_WINDOW)].swapaxes(1, 2)
 
 
-def _matching_pairs(windows: Array) -> Iterator[tuple[int, int]]:
-    """From wells by cells by curves: the pairs that agree on most of the curves that both have."""
+def _reach(windows: Array) -> Array:
+    """How far another well's means may lie from each window's; NaN where it is missing or flat."""
+    change = np.sqrt((np.diff(windows) ** 2).mean(axis=-1))
+    return np.where(change > 0, _TOLERANCE * np.sqrt(_WINDOW) * change, np.nan)
+
+
+def are_copies(one: Profile, other: Profile) -> bool:
+    """Whether enough stretches of two wells agree on most of the curves that both have."""
+    (starts, windows), (other_starts, other_windows) = one.windows, other.windows
+    _, own, theirs = np.intersect1d(starts, other_starts, assume_unique=True, return_indices=True)
+    reach = np.maximum(_reach(windows[own]), _reach(other_windows[theirs]))
+    agreeing = np.linalg.norm(windows[own] - other_windows[theirs], axis=-1) <= reach
+    count = (2 * agreeing.sum(axis=1) > (~np.isnan(reach)).sum(axis=1)).sum()
+    return bool(count and count >= min(_ENOUGH_WINDOWS, len(starts) / 2, len(other_starts) / 2))
+
+
+def _possible_copies(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
+    """The pairs that agree on some curve somewhere, found without trying every pair."""
     from scipy.spatial import KDTree
 
-    change = np.sqrt((np.diff(windows, axis=1) ** 2).mean(axis=1))
-    usable = change > 0  # neither missing nor flat
-    agreeing: Counter[tuple[int, int]] = Counter()
-    for curve in range(windows.shape[2]):
-        if len(wells := np.flatnonzero(usable[:, curve])) > 1:
-            points = windows[wells, :, curve]
-            reach = _TOLERANCE * np.sqrt(_WINDOW) * change[wells, curve]
-            for one, near in zip(
-                wells.tolist(), KDTree(points).query_ball_point(points, reach), strict=True
-            ):
-                if len(near) > 1:
-                    agreeing.update((one, other) for other in wells[near].tolist() if other > one)
-    for (one, other), count in agreeing.items():
-        if 2 * count > (usable[one] & usable[other]).sum():
-            yield one, other
+    by_start = defaultdict(list)
+    for well, profile in enumerate(profiles):
+        for start, window in zip(*profile.windows, strict=True):
+            by_start[start].append((well, window))
+    for found in by_start.values():
+        numbers, windows = (np.array(part) for part in zip(*found, strict=True))
+        for points, reach in zip(windows.swapaxes(0, 1), _reach(windows).T, strict=True):
+            if (usable := ~np.isnan(reach)).sum() > 1:
+                wells, points = numbers[usable].tolist(), points[usable]
+                near = KDTree(points).query_ball_point(points, reach[usable])
+                for one, others in zip(wells, near, strict=True):
+                    yield from ((one, wells[at]) for at in others if wells[at] != one)
 
 
 def copy_groups(profiles: Sequence[Profile], identifiers: Sequence[Sequence[str]]) -> Array:
@@ -64,20 +85,8 @@ def copy_groups(profiles: Sequence[Profile], identifiers: Sequence[Sequence[str]
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    by_start, window_counts = defaultdict(list), Counter[int]()
-    for well, profile in enumerate(profiles):
-        for start, means in profile.windows():
-            by_start[start].append((well, means))
-            window_counts[well] += 1
-    shared: Counter[tuple[int, int]] = Counter()
-    for found in by_start.values():
-        wells, windows = zip(*found, strict=True)
-        shared.update((wells[a], wells[b]) for a, b in _matching_pairs(np.stack(windows)))
-    links = [
-        pair
-        for pair, count in shared.items()
-        if count >= min(_ENOUGH_WINDOWS, *(window_counts[well] / 2 for well in pair))
-    ]
+    pairs = {(min(pair), max(pair)) for pair in _possible_copies(profiles)}
+    links = [(one, other) for one, other in pairs if are_copies(profiles[one], profiles[other])]
     first_with: dict[str, int] = {}
     for well, numbers in enumerate(identifiers):
         links += [(first_with.setdefault(number, well), well) for number in numbers]

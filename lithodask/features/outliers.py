@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from lithodask.arrays import Array, Sized
 from lithodask.digests import digest_bytes
@@ -18,7 +17,6 @@ from lithodask.kernels.density import Neighbourhood, distinct
 
 FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
-_ESTIMATE_NEIGHBORS = 20
 _LOG_ROUNDING = 4e-6  # the processor that made the reference may have rounded logarithms otherwise
 _FARTHEST = 1e9  # its square must fit in float32
 
@@ -79,27 +77,11 @@ class Reference(Sized):
         """Samples by k; NaN for a sample with too few curves. One query serves every k."""
         scaled = self.scale(readings)
         scores = np.full((len(scaled), len(neighbors)), np.nan, np.float32)
-        for has, rows in _by_curves(scaled):
+        for has, rows in by_curves(scaled):
             is_enough = sum(has) >= min(FEWEST_CURVES, max(1, len(has)))
             if is_enough and (space := _neighbourhood(self, has, max(neighbors))):
                 scores[rows] = space.factors(scaled[rows][:, has], neighbors)
         return scores
-
-    def estimate(self, readings: Array, curve: int) -> Array:
-        """A lacking curve, from the reference points that are nearest on the other curves."""
-        estimate = np.full(len(readings), np.nan, np.float32)
-        if curve not in self.columns:
-            return estimate
-        column = list(self.columns).index(curve)
-        scaled = self.scale(readings)
-        for has, rows in _by_curves(scaled):
-            donors = self.points[~np.isnan(self.points[:, [*np.flatnonzero(has), column]]).any(1)]
-            if any(has) and len(donors):
-                ranks = range(1, min(_ESTIMATE_NEIGHBORS, len(donors)) + 1)
-                _, nearest = KDTree(donors[:, has]).query(scaled[rows][:, has], ranks)
-                estimate[rows] = donors[nearest, column].mean(axis=1)
-        estimate = estimate * self.spread[column] + self.centre[column]
-        return 10**estimate if self.is_logarithmic[curve] else estimate
 
     def beyond_range(self, readings: Array) -> Array:
         """Which samples have a reading past all but a thousandth of the reference, either way."""
@@ -126,7 +108,7 @@ def _patterns(scaled: Array) -> Array:
     return patterns
 
 
-def _by_curves(scaled: Array) -> Iterator[tuple[tuple[bool, ...], Array]]:
+def by_curves(scaled: Array) -> Iterator[tuple[tuple[bool, ...], Array]]:
     patterns = _patterns(scaled)
     for pattern in np.flatnonzero(np.bincount(patterns)):
         rows = np.flatnonzero(patterns == pattern)

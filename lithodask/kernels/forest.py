@@ -17,6 +17,13 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 @njit(cache=True, nogil=True)
+def rounded_down(threshold: float) -> np.float32:
+    """So it keeps each float32 reading on its side. It is finite, as infinity parts off NaN."""
+    near = np.float32(min(threshold, _LARGEST))
+    return np.nextafter(near, np.float32(-np.inf)) if near > threshold else near
+
+
+@njit(cache=True, nogil=True)
 def _breadth_first(
     left: Array, right: Array, feature: Array, threshold: Array, missing_go_left: Array
 ) -> tuple[Array, Array, Array]:
@@ -27,10 +34,7 @@ def _breadth_first(
         if left[node] >= 0:
             order[2 * inner + 1], order[2 * inner + 2] = left[node], right[node]
             splits[at] = 2 * feature[node] + (missing_go_left[node] == 0)
-            # Rounded down, it keeps each float32 reading on its side. Infinity parts off NaN.
-            near = np.float32(min(threshold[node], _LARGEST))
-            is_above = near > threshold[node]
-            thresholds[inner] = np.nextafter(near, np.float32(-np.inf)) if is_above else near
+            thresholds[inner] = rounded_down(threshold[node])
             inner += 1
     return order, splits, thresholds
 
@@ -96,12 +100,14 @@ class Forest(Sized):
             add_values(values, find_answers(walk.nodes, roots, queries.readings), sums)
         return sums
 
-    def total(self, features: Array) -> Array:
-        parts = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
-        return np.concatenate([self.total_of(Queries.of(part)) for part in parts])
-
     def mean(self, features: Array) -> Array:
-        return self.total(features) / np.float32(len(self.sizes))
+        return totals([self], features) / np.float32(len(self.sizes))
+
+
+def totals(forests: Sequence[Forest], features: Array) -> Array:
+    """The forests' `total_of` for each row, side by side."""
+    parts = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
+    return np.block([[f.total_of(rows) for f in forests] for rows in map(Queries.of, parts)])
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""Gradient boosting with one extra-tree a round for all classes: a Forest like any other."""
+"""Gradient boosting by LightGBM. Its trees are kept as arrays, like every other forest."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -14,20 +14,60 @@ from lithodask.settings import Count
 if TYPE_CHECKING:
     from lithodask.kernels.forest import Forest
 
-_ROWS_PER_ROUND = 3000
-_LEAF_PENALTY = 5.0
-
-
-def _softmax(scores: Array) -> Array:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+# Samples of one well are much alike, so the trees are held back far more than is usual.
+_PARAMETERS = {
+    "objective": "multiclass",
+    "num_leaves": 24,
+    "extra_trees": True,
+    "feature_fraction": 0.25,
+    "lambda_l2": 50,
+    "max_delta_step": 2,
+    "max_bin": 63,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
 
 
 class BoostedTreesSettings(ModelSettings):
-    rounds: Count = Field(100, description="Boosting rounds; each adds one tree.")
+    rounds: Count = Field(80, description="Boosting rounds; each adds a tree for each class.")
     learning_rate: float = Field(0.1, gt=0, le=1, description="Each round's weight.")
-    max_depth: Count = Field(6, description="Depth of a tree.")
-    max_samples: int = Field(30_000, ge=10, description="Rows that the trees are fitted on.")
+    max_depth: Count = Field(12, description="Depth of a tree.")
+    max_samples: int = Field(50_000, ge=10, description="Rows that the trees are fitted on.")
+
+
+def fit_booster(wells: Wells, settings: Any, classes: int, seed: int) -> Any:
+    """LightGBM's own `Booster`."""
+    import lightgbm
+
+    own = {"learning_rate": settings.learning_rate, "max_depth": settings.max_depth}
+    parameters = _PARAMETERS | own | {"num_class": classes, "seed": seed % 2**31}
+    data = lightgbm.Dataset(wells.features, wells.label)
+    return lightgbm.train(parameters, data, settings.rounds)
+
+
+def _as_forest(tree: dict[str, Any]) -> "Forest":
+    """From one tree of LightGBM's `dump_model`."""
+    from lithodask.kernels.forest import LEAF, Forest, rounded_down
+
+    nodes, splits, thresholds, values = [tree["tree_structure"]], [], [], []
+    for node in nodes:  # it grows as it is read, which gives breadth-first order
+        if "leaf_value" in node:
+            splits.append(LEAF)
+            values.append([node["leaf_value"]])
+            continue
+        # A feature that was never missing in training is taken as zero where it is.
+        goes_left = (
+            node["default_left"] if node["missing_type"] == "NaN" else node["threshold"] >= 0
+        )
+        splits.append(2 * node["split_feature"] + (not goes_left))
+        thresholds.append(rounded_down(float(node["threshold"])))
+        nodes += [node["left_child"], node["right_child"]]
+    sizes, splits_array = np.array([len(nodes)], np.uint32), np.array(splits, np.int16)
+    return Forest(
+        sizes, splits_array, np.array(thresholds, np.float32), np.array(values, np.float32)
+    )
 
 
 @dataclass(frozen=True)
@@ -36,42 +76,29 @@ class BoostedTrees(Model):
     Settings = BoostedTreesSettings
 
     prior: Array
-    forest: "Forest"
+    forests: list["Forest"]
+    """Side by side, their values give a score for each class."""
 
     @classmethod
     def fit(
         cls, wells: Wells, settings: Any, parameters: Mapping[str, Parameters], options: FitOptions
     ) -> Self:
-        from lithodask.kernels.forest import Forest, Queries
-        from lithodask.kernels.growing import Grower, by_feature
+        from lithodask.kernels.forest import Forest
 
         seed, classes = options.seed_for("boosting"), options.classes
-        wells = options.draw(wells, settings.max_samples, seed)
-        rng, queries = np.random.default_rng(seed), Queries.of(wells.features)
-        grower = Grower(
-            classes,
-            max_features=0.3,
-            max_depth=settings.max_depth,
-            min_samples_leaf=5,
-            criterion="squared_error",
+        booster = fit_booster(
+            options.draw(wells, settings.max_samples, seed), settings, classes, seed
         )
-        truth = np.eye(classes, dtype=np.float32)[wells.label]
-        prior = np.log(truth.mean(axis=0) + np.float32(1e-6))
-        scores = np.tile(prior, (len(wells), 1))
-        trees = []
-        for _ in range(settings.rounds):
-            rows = rng.choice(len(wells), min(_ROWS_PER_ROUND, -(-len(wells) // 2)), replace=False)
-            drawn, shares = by_feature(wells.features, rows), _softmax(scores[rows])
-            tree = grower.grow(drawn, truth[rows] - shares, int(rng.integers(2**31)))
-            curvature = np.full((tree.node_count, classes), _LEAF_PENALTY)
-            np.add.at(curvature, tree.apply(drawn.T), shares * (1 - shares))
-            newton_step = tree.value[:, :, 0] * tree.n_node_samples[:, None] / curvature
-            trees.append(Forest.of_tree(tree, settings.learning_rate * newton_step))
-            scores += trees[-1].total_of(queries)
-        return cls(prior, Forest.join(trees))
+        trees = [*map(_as_forest, booster.dump_model()["tree_info"])]
+        forests = [Forest.join(trees[number::classes]) for number in range(classes)]
+        return cls(np.zeros(classes, np.float32), forests)
 
     def predict(self, wells: Wells) -> Prediction:
-        return Prediction.likeliest(_softmax(self.prior + self.forest.total(wells.features)))
+        from lithodask.kernels.forest import totals
+
+        scores = self.prior + totals(self.forests, wells.features)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return Prediction.likeliest(odds / odds.sum(axis=1, keepdims=True))
 
     def save(self) -> dict[str, Any]:
         return asdict(self)
@@ -80,4 +107,4 @@ class BoostedTrees(Model):
     def load(cls, saved: Mapping[str, Any]) -> Self:
         from lithodask.kernels.forest import Forest
 
-        return cls(saved["prior"], Forest(**saved["forest"]))
+        return cls(saved["prior"], [Forest(**forest) for forest in saved["forests"]])

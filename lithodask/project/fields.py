@@ -12,7 +12,7 @@ from lithodask.digests import digest, digest_bytes
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
 from lithodask.project.retraining import AccuracyLoss, clear_loss
 from lithodask.redaction import without_secrets
-from lithodask.settings import suggest
+from lithodask.settings import differences, suggest
 from lithodask.store.dataset import Entry
 from lithodask.store.files import open_location
 from lithodask.store.layout import Store
@@ -22,6 +22,7 @@ from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic
 
 WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
+_RARER_COLUMNS = ("formation_group", "tvd", "tvdss")  # they count only in a well that has them
 METHOD = 2
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
@@ -29,7 +30,8 @@ FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
 
 def well_digest(record: WellRecord, curves: list[str]) -> str:
     """Of all that a model on these curves can see of a well."""
-    return digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves)])
+    rarer = [column for column in _RARER_COLUMNS if column in record.digests]
+    return digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves, *rarer)])
 
 
 def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
@@ -157,7 +159,9 @@ class Field:
         for card in self.earlier_cards(model_id):
             is_alike = card["trained_on"] == self.trained_on and card["method"] < METHOD
             is_merged = self.classes.told_apart and card["format"] == 1  # it knew no case
-            if is_alike and not is_merged and self._shape(card["changed_settings"]) == shape:
+            changed = differences(self.changed_settings, card.get("former_defaults", {}))
+            is_set_alike = self._shape(card["changed_settings"]) == self._shape(changed)
+            if is_alike and is_set_alike and not is_merged:
                 return card["model_id"]
         return model_id
 

@@ -9,7 +9,8 @@ from lithodask.project.fields import Field, Fields, well_digest
 from lithodask.project.summary import model_warnings
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.models import StoredModel
-from lithodask.store.predictions import PredictionRecord
+from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
+from lithodask.store.wells import WellRecord
 from lithodask.wording import listed
 
 _NAMED_WELLS = 10
@@ -26,6 +27,7 @@ class DueWell:
     flag_above: float
     rename: dict[str, str | None] | None
     """None for a well with no labels."""
+    record: WellRecord
     why: str = ""
 
 
@@ -52,6 +54,8 @@ def _why(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str | None
         return "its model changed"
     if record.well_digest != due_well.well_digest:
         return "it changed"
+    if record.columns != len(PREDICTION_SCHEMA):  # readers expect all files to have the same
+        return "its prediction lacks the newer columns"
     if record.rename != due_well.rename and not (record.rename is None and record.in_training):
         return "its labels are to be scored"
     return None if record.flag_above == due_well.flag_above else "outliers.flag_above changed"
@@ -79,6 +83,7 @@ def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
             well_digest(well, curves),
             flag_above,
             rename if well.labels else None,
+            well,
         )
         for key, well in ((entry.key, entry.record) for entry in field.wells if not entry.damaged)
     ]

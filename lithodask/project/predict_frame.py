@@ -30,12 +30,14 @@ from lithodask.wording import listed
 
 
 def _well_table(well: FrameWell, frame: pd.DataFrame) -> pa.Table:
-    formation = np.full(len(well.samples), None)
-    if "formation" in frame:
-        named = frame["formation"].notna().to_numpy() & (well.sample_of_row >= 0)
-        formation[well.sample_of_row[named]] = frame["formation"][named].astype(str)
     table = pa.Table.from_pandas(well.samples, preserve_index=False)
-    return table.append_column("formation", pa.array(formation, pa.string()))
+    for level in ("formation", "formation_group"):
+        names = np.full(len(well.samples), None)
+        if level in frame:
+            named = frame[level].notna().to_numpy() & (well.sample_of_row >= 0)
+            names[well.sample_of_row[named]] = frame[level][named].astype(str)
+        table = table.append_column(level, pa.array(names, pa.string()))
+    return table
 
 
 def _read_well(

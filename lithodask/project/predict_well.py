@@ -15,6 +15,7 @@ from lithodask.store.dataset import Entry
 from lithodask.store.layout import Store
 from lithodask.store.model_files import LoadedModel, cached_model
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
+from lithodask.training.samples import identifiers_of
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import logs_of, padding_of, spellings_of
 
@@ -59,6 +60,8 @@ def answer_columns(
     names, answered, blended = model.classes.names, prediction.answered, prediction.blended
     answer = _on_rows(blended.answer, answered, -1)
     own_answers = np.column_stack(list(prediction.answers.values())).ravel()
+    levels = prediction.neighbour_depths
+    level_depths = pa.array(np.array([*levels.values()], np.float32).T.ravel())
     return {
         "lithology": _named(names, answer),
         "group": _named(model.classes.groups, answer),
@@ -69,6 +72,7 @@ def answer_columns(
         "lof": _numbers(prediction.lof),
         "outlier": pa.array(prediction.lof > flag_above),
         "outside_training": pa.repeat(prediction.outside_training, len(answered)),
+        "neighbour_depths": _maps(list(levels), level_depths, answered),
     }
 
 
@@ -102,7 +106,7 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     model, (field, well) = loaded.model, due.key
     curves, classes = model.feature_set.curves, model.classes
     logs = logs_of(table, curves)
-    prediction = model.predict(logs, due.flag_above)
+    prediction = model.predict(logs, due.flag_above, identifiers_of(due.record))
 
     # The same logs under another name, or in a field that borrows, prove no more than the first.
     was_seen = due.well_digest in loaded.trained_on.values() or (
@@ -146,5 +150,6 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
             n["values"]: n["counts"] for n in pc.value_counts(truth.drop_null()).to_pylist()
         },
         unseen_right=pc.sum(pc.equal(truth, answer)).as_py() or 0,
+        columns=len(PREDICTION_SCHEMA),
     )
     return store.predictions.write(pa.Table.from_pydict(columns, PREDICTION_SCHEMA), record)

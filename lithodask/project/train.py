@@ -15,7 +15,7 @@ _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish an
 
 def train(job: Job) -> None:
     """Give each field the model that its labels and settings call for."""
-    fields = Fields(job.config, job.store)
+    fields = Fields(job.config, job.store, job.retrain)
     job.problems += unknown_names(job.config, fields)
     stale = []
     for field in [field for field in fields.by_name.values() if field.trains]:

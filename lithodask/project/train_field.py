@@ -20,9 +20,10 @@ from lithodask.store.models import StoredModel
 from lithodask.store.wells import WellRecord
 from lithodask.training.blending import HeldOut
 from lithodask.training.cross_validation import CrossValidation
+from lithodask.training.drawing import load_training_set
 from lithodask.training.label_check import contradicting_wells
 from lithodask.training.penalty import cost_matrix
-from lithodask.training.samples import TrainingSet, class_counts, load_training_set
+from lithodask.training.samples import TrainingSet, class_counts
 from lithodask.training.train import train_model
 
 

@@ -24,25 +24,26 @@ def save_model(
     stored: StoredModel, model: FieldModel, held_out: dict[str, Array], card: dict[str, Any]
 ) -> None:
     fitted, samples = model.save()
-    plain, arrays = split_arrays(fitted)
-    files = {
-        "model.json": memoryview(json.dumps(plain).encode()),
-        "model.npz": arrays_bytes(arrays),
-        "samples.npz": arrays_bytes(samples),
-        "held_out.npz": arrays_bytes(held_out),
-    }
+    files = {"held_out.npz": arrays_bytes(held_out)}
+    for name, tree in (("model", fitted), ("samples", samples)):
+        plain, arrays = split_arrays(tree)
+        files[f"{name}.json"] = memoryview(json.dumps(plain).encode())
+        files[f"{name}.npz"] = arrays_bytes(arrays)
     stored.write(files, card)
 
 
 def load_model(stored: StoredModel) -> LoadedModel:
     card, folder, prefix = stored.card(), stored.folder, stored.prefix
-    plain = folder.read_json(f"{prefix}/model.json")
-    arrays = read_arrays(folder, f"{prefix}/model.npz")
+
+    def read(name: str) -> tuple[Any, dict[str, Array]]:
+        return folder.read_json(f"{prefix}/{name}.json"), read_arrays(
+            folder, f"{prefix}/{name}.npz"
+        )
+
     if card["format"] == 1:
-        model = migration.model_of_format_1(plain, arrays)
+        model = migration.model_of_format_1(*read("model"))
     else:
-        samples = read_arrays(folder, f"{prefix}/samples.npz")
-        model = FieldModel.load(with_arrays(plain, arrays), samples)
+        model = FieldModel.load(with_arrays(*read("model")), with_arrays(*read("samples")))
     return LoadedModel(model, card["trained_on"], read_arrays(folder, f"{prefix}/held_out.npz"))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from lithodask.digests import digest, digest_bytes
 from lithodask.errors import DamagedFileError, LithodaskError
-from lithodask.store import migration
 from lithodask.store.files import Folder, safe_name
 
 MODEL_FORMAT = 2
@@ -43,7 +42,11 @@ class StoredModel:
             raise DamagedFileError(f"{self.prefix}/{CARD} is damaged: its checksum differs")
         if card["format"] > MODEL_FORMAT:
             raise LithodaskError(f"{self.prefix} is from a newer lithodask: upgrade to use it")
-        return migration.card_of_format_1(card) if card["format"] == 1 else card
+        if card["format"] == 1:
+            from lithodask.store.migration import card_of_format_1
+
+            return card_of_format_1(card)
+        return card
 
     def verify(self) -> None:
         for name, expected in self.card()["files"].items():

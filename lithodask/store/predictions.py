@@ -28,6 +28,7 @@ PREDICTION_SCHEMA = pa.schema(
         ("in_training", pa.bool_()),
         ("held_out", pa.string()),
         ("held_out_confidence", pa.float32()),
+        ("neighbour_depths", pa.map_(pa.string(), pa.float32())),
     ]
 )
 
@@ -57,3 +58,5 @@ class PredictionRecord:
     """Answered samples by class, of the labels that the model was not trained on."""
     unseen_right: int = 0
     """How many of those it got right."""
+    columns: int | None = None
+    """How many the file has."""

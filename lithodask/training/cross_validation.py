@@ -1,6 +1,6 @@
 """A training set divided into folds, and which of its samples each fit may see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
 import numpy as np
@@ -14,7 +14,7 @@ from lithodask.features.outliers import outlying
 from lithodask.kernels.sampling import draw_rows, rare_share_for
 from lithodask.models.base import ALL_FOLDS, FitOptions, Wells
 from lithodask.training.folds import FoldPlan, assign_folds, plan_folds
-from lithodask.training.samples import Samples, TrainingSet
+from lithodask.training.samples import NO_CELL, ReducedSamples, Samples, TrainingSet
 from lithodask.wells.classes import Classes
 
 
@@ -45,6 +45,8 @@ class Folds(Sized):
     search_weight: Array
     """How many labelled samples each stands for in a search; 0 if it is not used there."""
     seed: int
+    from_neighbours: dict[int, Array] = field(default_factory=dict)
+    """By held-out fold: the features that the other folds' labels give each cell, then NO_CELL."""
 
     def options(self, split: Split) -> FitOptions:
         rare_share = rare_share_for(self.data.feature_set.context)
@@ -52,10 +54,19 @@ class Folds(Sized):
             self.data.classes.groups, self.seed, split.fold, rare_share, split.searching
         )
 
-    def wells(self, rows: Array) -> Wells:
+    def _features(self, part: Samples | ReducedSamples, rows: Array, fold: int) -> Array:
+        if not self.from_neighbours:
+            return part.features[rows]
+        return np.hstack([part.features[rows], self.from_neighbours[fold][part.cell[rows]]])
+
+    def wells(self, rows: Array, fold: int) -> Wells:
+        """The samples as they look while a fold is held out."""
+        return self._with(self._features(self.data.samples, rows, fold), rows)
+
+    def _with(self, features: Array, rows: Array) -> Wells:
         samples, change = self.data.samples, self.data.log_change
-        columns = samples.features, samples.label, samples.well, samples.middle, change
-        return Wells(*columns, self.search_weight)[rows]
+        columns = samples.label, samples.well, samples.middle, change, self.search_weight
+        return Wells(features, *(column[rows] for column in columns))
 
     def training_rows(self, split: Split) -> Array:
         samples, removal = self.data.samples, split.removal
@@ -67,20 +78,25 @@ class Folds(Sized):
         return rows[~outlying(scores, samples.label[rows], removal.contamination)]
 
     def training(self, split: Split) -> Wells:
-        """The labelled samples outside the held-out fold, less the outliers."""
-        return self.wells(self.training_rows(split))
+        """The labelled samples outside the held-out fold, less the outliers; then their reduced
+        copies."""
+        rows, reduced = self.training_rows(split), self.data.reduced
+        copies = np.flatnonzero(np.isin(reduced.row, rows))
+        complete = self._features(self.data.samples, rows, split.fold)
+        features = np.vstack([complete, self._features(reduced, copies, split.fold)])
+        return self._with(features, np.append(rows, reduced.row[copies]))
 
     def scoring(self, fold: int, most: int | None = None) -> Wells:
         """The fold's samples that a search scores. Outliers are among them."""
         rows = np.flatnonzero((self.search_weight > 0) & (self.fold == fold))
-        return self.wells(rows if most is None else rows[:: max(1, -(-len(rows) // most))])
+        return self.wells(rows[:: max(1, -(-len(rows) // most)) if most else 1], fold)
 
     def held_out_rows(self, fold: int) -> Array:
         return np.flatnonzero(self.data.samples.whole & (self.fold == fold))
 
     def held_out(self, fold: int) -> Wells:
         """The fold's whole wells, with the unlabelled samples that smoothing reaches."""
-        return self.wells(self.held_out_rows(fold))
+        return self.wells(self.held_out_rows(fold), fold)
 
     def class_shares(self, fold: int = ALL_FOLDS) -> Array:
         rows, samples = self.training_rows(Split(fold)), self.data.samples
@@ -88,6 +104,18 @@ class Folds(Sized):
             samples.label[rows], samples.weight[rows], len(self.data.classes.names)
         )
         return (totals / totals.sum()).astype(np.float32)
+
+    def lending(self, fold: int = ALL_FOLDS) -> Array:
+        """Which of the neighbours lend their classes: those that the fit may see."""
+        wells = self.data.samples.well[self.training_rows(Split(fold))]
+        return np.isin(self.data.neighbour_wells, wells)
+
+
+def _neighbour_features(folds: Folds, fold: int) -> Array:
+    neighbours, lending = folds.data.neighbours, folds.lending(fold)
+    assert neighbours is not None
+    tables = [neighbours.features(each, lending) for each in folds.data.correlations]
+    return np.vstack([*tables, np.full((1, neighbours.width), np.nan, np.float16)])
 
 
 def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -> Folds:
@@ -101,7 +129,11 @@ def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -
     )
     search_weight = np.zeros(len(samples.label), np.float32)
     search_weight[pool[drawn]] = stands_for[labels[drawn]]
-    return Folds(data, assign_folds(samples, plan, own_seed), search_weight, seed)
+    folds = Folds(data, assign_folds(samples, plan, own_seed), search_weight, seed)
+    if not data.neighbours or plan.split != "wells":  # a well would lend its held-out labels
+        return replace(folds, data=replace(data, neighbours=None))
+    tables = {fold: _neighbour_features(folds, fold) for fold in (ALL_FOLDS, *range(plan.folds))}
+    return replace(folds, from_neighbours=tables)
 
 
 def plan_for(data: TrainingSet, split: str, folds: int) -> tuple[FoldPlan, Classes]:
@@ -139,16 +171,18 @@ class CrossValidation:
             raise ValueError(f"groups has {len(well)} entries for {count} samples")
         order, zeros, ones = np.argsort(well, kind="stable"), np.zeros(count), np.ones(count)
         features, labels, well = features[order], labels[order], well[order]
+        cell = np.full(count, NO_CELL)
         samples = Samples(
-            features, features, labels, well, well, order, zeros, zeros, ones, ones > 0
+            features, features, labels, well, well, cell, zeros, zeros, ones, ones, ones > 0
         )
+        reduced = ReducedSamples(cell[:0], features[:0], cell[:0])
         plan = FoldPlan("rows", min(folds, count))
         if len(names) > 1:
             plan = replace(plan, split="wells", folds=min(folds, len(names)))
         numbered, unused = [str(number) for number in range(labels.max() + 1)], cast(Any, None)
         classes, keys = Classes(numbered, numbered, {}), [("", str(name)) for name in names]
         data = TrainingSet(
-            keys, classes, FeatureSet([]), samples, unused, unused, zeros, {}, unused, {}
+            keys, classes, FeatureSet([]), samples, reduced, unused, unused, zeros, {}
         )
         made = Tasks().submit(Folds, data, assign_folds(samples, plan, seed), ones, seed)
         return cls(Tasks(), made, plan, classes, seed)

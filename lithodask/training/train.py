@@ -10,7 +10,7 @@ import numpy as np
 from lithodask.arrays import Array
 from lithodask.cluster.tasks import Future
 from lithodask.config.learning import Learning
-from lithodask.features.context import describe_features, make_features
+from lithodask.features.context import describe_features
 from lithodask.models import KINDS
 from lithodask.models.base import (
     ALL_FOLDS,
@@ -21,7 +21,7 @@ from lithodask.models.base import (
     Prediction,
     combinations,
 )
-from lithodask.models.field_model import FieldModel, completed, with_estimates
+from lithodask.models.field_model import FieldModel
 from lithodask.training.blending import HeldOut, blend_candidates, choose_blend, score_blends
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.grid import grid_search
@@ -29,7 +29,6 @@ from lithodask.training.outliers import best_removal, search_outliers
 from lithodask.training.race import genetic_search
 from lithodask.training.scoring import SearchResults, score_answers, tally
 
-USUAL_SHARE = 0.8
 _ROWS_FOR_IMPORTANCE = 1500
 
 Searches = dict[str, SearchResults]
@@ -66,29 +65,6 @@ def _fit_and_save(*arguments: Any) -> dict[str, Any]:
     return fit(*arguments).save()
 
 
-def _usual_curves(folds: Folds, fold: int = ALL_FOLDS) -> list[str]:
-    """Those that most training wells have, against the best covered curve of the rock."""
-    data = folds.data
-    wells = np.unique(data.samples.well[folds.training_rows(Split(fold))])
-    having = data.has_curve[slice(None) if fold == ALL_FOLDS else wells].sum(axis=0)
-    most = having[data.feature_set.is_of_rock].max(initial=1)
-    return np.array(data.feature_set.curves)[having >= USUAL_SHARE * most].tolist()
-
-
-def _estimates(folds: Folds, fold: int) -> tuple[Array, Array | None]:
-    """The held-out rows of wells that lack a usual curve, and their features with its estimate."""
-    data, rows, usual = folds.data, folds.held_out_rows(fold), _usual_curves(folds, fold)
-    wells, places, estimated = data.samples.well[rows], [], []
-    for well in np.unique(wells).tolist():
-        if whole := completed(
-            data.whole_wells[well], data.feature_set.curves, data.reference, usual
-        ):
-            places.append(np.flatnonzero(wells == well))
-            own = data.samples.position[rows[places[-1]]]
-            estimated.append(data.scaler.apply(make_features(whole, data.feature_set)[own]))
-    return (np.concatenate(places), np.concatenate(estimated)) if places else (rows, None)
-
-
 def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
     """The accuracy that is lost when each input is shuffled among the fold's samples."""
     wells, every = (
@@ -97,6 +73,7 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
     )
     shuffled = wells.features[np.random.default_rng(fold).permutation(len(wells))]
     sources = [every[column].sources for column in folds.data.scaler.kept]
+    sources += [("neighbouring wells",)] * (wells.features.shape[1] - len(sources))
 
     def accuracy(spoilt: Sequence[bool]) -> float:
         found = model.predict(replace(wells, features=np.where(spoilt, shuffled, wells.features)))
@@ -110,9 +87,9 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
     }
 
 
-def _fit_and_predict(folds: Folds, estimates: tuple, *arguments: Any) -> dict[str, Any]:
+def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     model, fold = fit(folds, *arguments), arguments[-1].fold
-    prediction = with_estimates(model, folds.held_out(fold), *estimates)
+    prediction = model.predict(folds.held_out(fold))
     return {"prediction": vars(prediction), "importance": _importance(model, folds, fold)}
 
 
@@ -125,13 +102,14 @@ def _field_model(
     members: dict[str, dict],
     predictions: list[dict[str, Prediction]],
     blends: SearchResults,
-    neighbors: int,
+    lof_k: int,
     costs: Array | None,
 ) -> tuple[FieldModel, HeldOut]:
     data, (blend, held_out) = folds.data, choose_blend(folds, predictions, blends, costs)
     fitted = {name: KINDS[name].load(saved) for name, saved in members.items()}
     shared = data.feature_set, data.scaler, data.classes, folds.class_shares(), data.reference
-    return FieldModel(*shared, neighbors, _usual_curves(folds), fitted, blend, costs), held_out
+    neighbours = data.neighbours and data.neighbours.only(folds.lending())
+    return FieldModel(*shared, lof_k, neighbours, fitted, blend, costs), held_out
 
 
 def _summary(
@@ -148,7 +126,8 @@ def _summary(
     return {
         "uses": {
             "coordinates": data.feature_set.coordinates,
-            "tops": bool(data.feature_set.formations),
+            "tops": bool(data.feature_set.units),
+            "neighbours": len(model.neighbours.wells) if model.neighbours else 0,
         },
         "classes": data.classes.names,
         "groups": data.classes.groups,
@@ -185,20 +164,19 @@ def train_model(
     tasks, names = cv.tasks, settings.models
     outliers = search_outliers(cv, settings.outliers.neighbors, settings.outliers.contamination)
     advance()
-    estimates = [tasks.submit(_estimates, cv.folds, fold) for fold in cv.numbers]
 
     def train_member(name: str) -> tuple[Searches, list[Future], Future]:
         kind, own = KINDS[name], settings.search.of(name)
         searches = tune(cv, kind, own, best_removal(outliers))
 
-        def start(fold: int, work: Callable[..., Any], *more: Any) -> Future:
+        def start(fold: int, work: Callable[..., Any]) -> Future:
             # A fold's parameters come from the others, or the best of many would flatter it.
             chosen = best_parameters(searches, fold), Split(fold, best_removal(outliers, fold))
             step = f"held-out-{name}-{fold}" if fold != ALL_FOLDS else f"model-{name}"
-            return tasks.checkpointed(step, tasks.submit, work, cv.folds, *more, kind, own, *chosen)
+            return tasks.checkpointed(step, tasks.submit, work, cv.folds, kind, own, *chosen)
 
         final = start(ALL_FOLDS, _fit_and_save)
-        return searches, [start(n, _fit_and_predict, estimates[n]) for n in cv.numbers], final
+        return searches, [start(n, _fit_and_predict) for n in cv.numbers], final
 
     searched, by_fold, saved = {}, {}, {}
     for name, found in tasks.map_in_threads(train_member, names):
@@ -212,8 +190,8 @@ def train_model(
         tasks.submit(score_blends, cv.folds, n, predictions[n], candidates) for n in cv.numbers
     ]
     blends = SearchResults(candidates, np.stack(tasks.result(scored), axis=1))
-    members, neighbors = {name: saved[name] for name in names}, max(settings.outliers.neighbors)
-    model = tasks.submit(_field_model, cv.folds, members, predictions, blends, neighbors, costs)
+    members, lof_k = {name: saved[name] for name in names}, max(settings.outliers.neighbors)
+    model = tasks.submit(_field_model, cv.folds, members, predictions, blends, lof_k, costs)
 
     summary = tasks.call(_summary, model, cv.folds, results, best_removal(outliers))
     summary["validation"] = vars(cv.plan)

@@ -22,6 +22,9 @@ class WellLogs(Sized):
     formation: Array | None = None
     coordinates: Array | None = None
     """Samples by x and y."""
+    formation_group: Array | None = None
+    vertical_depth: Array | None = None
+    """Below sea level where that is known, and else below the well's datum."""
 
 
 def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
@@ -30,15 +33,22 @@ def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
     def numbers(*names: str) -> Array:
         return np.column_stack([table[name].to_numpy() for name in names])
 
+    def has(name: str) -> bool:
+        return name in table.column_names and table[name].null_count < len(table)
+
+    def names(name: str) -> Array | None:
+        return pc.fill_null(table[name], "").to_numpy().astype(str) if has(name) else None
+
     readings = numbers(*curves).astype(np.float32)
     readings[padding_of(table)] = np.nan
-    has_tops = table["formation"].null_count < len(table)
     return WellLogs(
         table["depth"].to_numpy(),
         table["base"].to_numpy(),
         readings,
-        pc.fill_null(table["formation"], "").to_numpy().astype(str) if has_tops else None,
+        names("formation"),
         numbers("well_x", "well_y"),
+        names("formation_group"),
+        next((table[name].to_numpy() for name in ("tvdss", "tvd") if has(name)), None),
     )
 
 

@@ -22,9 +22,9 @@ from lithodask.training.blending import best_blend, blend_candidates
 from lithodask.training.cross_validation import CrossValidation, Removal
 from lithodask.training.genetic import evolve
 from lithodask.training.grid import families, grid_search
+from lithodask.training.outlier_scores import lof_on_workers
 from lithodask.training.outliers import best_removal
 from lithodask.training.race import Race, genetic_search, is_hopeless, point_of
-from lithodask.training.samples import lof_on_workers
 from lithodask.training.scoring import SearchResults
 
 

@@ -8,7 +8,7 @@ from lithodask.job import store_of
 from lithodask.project.fields import Fields
 from lithodask.synthetic import synthetic_well
 from lithodask.training.cross_validation import CrossValidation
-from lithodask.training.samples import load_training_set
+from lithodask.training.drawing import load_training_set
 from lithodask.training.train import train_model
 from lithodask.wells.curve_facts import is_logarithmic
 from tests.support import quick_config, run_config, write_wells

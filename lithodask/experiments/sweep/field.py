@@ -102,10 +102,8 @@ class FieldSweep:
 
     def _cross_validation(self, settings: Learning, seed: int) -> CrossValidation:
         """Trials with the same features share their samples, and one LOF query serves every k."""
-        features = settings.features
-        key = digest(
-            settings.curves, features.context, features.coordinates, settings.outliers.max_reference
-        )
+        features = settings.features.model_dump(exclude={"mix", "smoothing", "balance"})
+        key = digest(settings.curves, features, settings.outliers.max_reference)
         with self._opening:
             if key not in self._data:
                 self._data[key] = training_set(

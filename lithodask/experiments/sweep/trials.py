@@ -76,7 +76,7 @@ def _own_predictions(
 def _library_prediction(folds: Folds, trial: Trial, split: Split) -> Prediction:
     from lithodask.experiments.baselines import Baseline
 
-    seen = folds.wells(baseline_rows(folds, trial.model, trial.settings, split))
+    seen = folds.wells(baseline_rows(folds, trial.model, trial.settings, split), split.fold)
     model = Baseline(trial.model, trial.library, derive_seed(folds.seed, trial.model))
     found = model.fit(seen.features, seen.label).predict(folds.held_out(split.fold).features)
     return Prediction(np.eye(len(folds.data.classes.names), dtype=np.float32)[found], found)

@@ -1,0 +1,299 @@
+"""Any set of wells becomes a training set, on the workers.
+
+Each well is read twice: once to survey the field, and once to draw its samples beside the others.
+"""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from lithodask.arrays import Array, Sized
+from lithodask.cluster.tasks import Future, Tasks
+from lithodask.config.learning import Learning
+from lithodask.digests import derive_seed
+from lithodask.errors import LithodaskError
+from lithodask.features.blocking import BlockedWell, stratigraphic_order
+from lithodask.features.context import FeatureScaler, FeatureSet, make_features
+from lithodask.features.copies import Profile, copy_groups
+from lithodask.features.correlation import Correlation
+from lithodask.features.missing import copies_per_well, reduced_copies
+from lithodask.features.neighbours import LabelledWell, Neighbours
+from lithodask.features.outliers import Reference
+from lithodask.kernels.along_depth import cells
+from lithodask.kernels.sampling import class_quotas, rare_share_for
+from lithodask.store.dataset import WellKey
+from lithodask.store.wells import WellRecord
+from lithodask.training.outlier_scores import lof_on_workers
+from lithodask.training.samples import (
+    FEWEST_WELLS,
+    NO_CELL,
+    ReducedSamples,
+    Samples,
+    TrainingSet,
+    class_counts,
+    identifiers_of,
+)
+from lithodask.wells.catalogue import CurveEntry, built_in
+from lithodask.wells.classes import Classes
+from lithodask.wells.curve_facts import is_logarithmic, is_of_borehole
+from lithodask.wells.logs import WellLogs, class_numbers, logs_of
+
+MOST_NEIGHBOUR_WELLS = 1000
+"""That a model keeps, to read other wells beside."""
+_WELLS_PER_TASK = 6
+_SMOOTHING_REACH = 3  # lengths, past which a neighbour counts for under a twentieth
+_SPARE_NEIGHBOURS = 1.25  # are correlated, since a fold holds some of them out
+
+
+@dataclass(frozen=True)
+class _Sampling:
+    """How each well's rows are drawn."""
+
+    read: Callable[[WellKey], pa.Table]
+    settings: Learning
+    feature_set: FeatureSet
+    classes: Classes
+    class_rates: Array
+    reference_rate: float
+    copies: int
+    """Reduced ones, of each well."""
+
+    def well(self, key: WellKey) -> tuple[WellLogs, Array]:
+        table = self.read(key)
+        return logs_of(table, self.feature_set.curves), class_numbers(table, self.classes)
+
+
+@dataclass(frozen=True)
+class _Survey(Sized):
+    """What must be known of all wells before the samples of one can be drawn."""
+
+    feature_set: FeatureSet
+    groups: Array
+    neighbours: Neighbours | None
+    neighbour_wells: list[int]
+
+
+@dataclass(frozen=True)
+class _DrawnWell(Sized):
+    """Rows and cells are numbered within the well."""
+
+    samples: Samples
+    reduced: list[ReducedSamples]
+    correlations: list[Correlation]
+    reference_readings: Array
+
+
+def _feature_set(
+    wells: Sequence[WellRecord], settings: Learning, additions: Mapping[str, CurveEntry]
+) -> FeatureSet:
+    context, curves = settings.features.context, settings.curves
+    is_located = bool(settings.features.coordinates) and any("well_x" in w.digests for w in wells)
+    roles = {curve: built_in().canonical(curve) for curve in curves}
+    return FeatureSet(
+        curves,
+        context,
+        coordinates=context and is_located,
+        roles={curve: role for curve, role in roles.items() if role != curve},
+        absent=[curve for curve in curves if not any(curve in well.readings for well in wells)],
+        logarithmic=[c for c in curves if is_logarithmic(c, additions)],
+        borehole=[c for c in curves if is_of_borehole(c)],
+    )
+
+
+def _shuffled(wells: Sequence[WellRecord], seed: int) -> list[int]:
+    """The numbers of the labelled wells, in an order that one more well hardly changes."""
+    labelled = [number for number, well in enumerate(wells) if well.labels]
+    return sorted(labelled, key=lambda number: derive_seed(seed, wells[number].well))
+
+
+def _whole_wells(wells: Sequence[WellRecord], settings: Learning) -> set[int]:
+    """A random choice of labelled wells, until they hold enough labels or twice as many rows."""
+    cap, fewest = settings.validation.max_samples, max(settings.validation.folds, FEWEST_WELLS)
+    chosen: set[int] = set()
+    labelled = rows = 0
+    for number in _shuffled(wells, settings.seed):
+        if len(chosen) >= fewest and (labelled >= cap or rows >= 2 * cap):
+            break
+        chosen.add(number)
+        labelled += sum(wells[number].labels.values())
+        rows += wells[number].rows
+    return chosen
+
+
+def _survey_wells(sampling: _Sampling, records: list[WellRecord]) -> list[LabelledWell]:
+    found, chosen = [], sampling.feature_set
+    for record in records:
+        logs, label = sampling.well((record.field, record.well))
+        blocked, profile = BlockedWell.of(logs, chosen), Profile.of(logs, chosen)
+        shares = blocked.class_shares(logs, label, len(sampling.classes.names))
+        found.append(LabelledWell(record.well, identifiers_of(record), blocked, profile, shares))
+    return found
+
+
+def _survey(sampling: _Sampling, batches: list[list[LabelledWell]], labelled: list[int]) -> _Survey:
+    wells, settings = [*itertools.chain(*batches)], sampling.settings
+    groups = copy_groups([well.profile for well in wells], [well.identifiers for well in wells])
+    if not settings.features.context:
+        return _Survey(sampling.feature_set, groups, None, [])
+    units = stratigraphic_order([wells[number].blocked for number in labelled])
+    chosen, count = replace(sampling.feature_set, units=units), settings.features.neighbours
+    if not count or settings.validation.split != "wells":
+        return _Survey(chosen, groups, None, [])
+    kept, classes = sorted(labelled[:MOST_NEIGHBOUR_WELLS]), len(sampling.classes.names)
+    neighbours = Neighbours(count, classes, bool(units), [wells[n] for n in kept], groups[kept])
+    return _Survey(chosen, groups, neighbours, kept)
+
+
+def _near(depth: Array, marked: Array, reach: float) -> Array:
+    marks = depth[marked]
+    return np.searchsorted(marks, depth + reach, "right") > np.searchsorted(marks, depth - reach)
+
+
+def _draw_well(
+    sampling: _Sampling, survey: _Survey, number: int, key: WellKey, whole: bool
+) -> _DrawnWell:
+    logs, label = sampling.well(key)
+    chosen, features = survey.feature_set, sampling.settings.features
+    readable, (middle, thickness) = chosen.readable(logs.readings), cells(logs.depth, logs.base)
+    labelled = readable & (label >= 0)
+    rng = np.random.default_rng(derive_seed(sampling.settings.seed, key[1]))
+    for_training, for_reference = rng.random((2, len(label)))
+    rate = np.append(sampling.class_rates, 1)[label]
+    drawn = labelled & (for_training < rate)
+    in_reference = readable & (for_reference < sampling.reference_rate)
+    reach = _SMOOTHING_REACH * max(features.smoothing) * chosen.context
+    kept = readable & _near(logs.depth, labelled, reach) if whole else drawn
+    kept = kept if (label >= 0).any() else in_reference
+    correlations: list[Correlation] = []
+
+    def cells_of(version: WellLogs, rows: Array, is_correlated: bool) -> Array:
+        """Correlate the well or a copy of it, and keep only the cells that hold these rows."""
+        if not (survey.neighbours and is_correlated and rows.any()):
+            return np.full(rows.sum(), NO_CELL)
+        blocked, others = BlockedWell.of(version, chosen), survey.neighbours.groups != group
+        used, cell = np.unique(blocked.cells_at(middle[rows]), return_inverse=True)
+        most, before = round(_SPARE_NEIGHBOURS * survey.neighbours.count), _cells(correlations)
+        correlations.append(survey.neighbours.correlate(blocked, others, most).take(used))
+        return before + cell
+
+    group, count = survey.groups[number], kept.sum()
+    samples = Samples(
+        readings=logs.readings[kept],
+        features=make_features(logs, chosen)[kept],
+        label=label[kept],
+        well=np.full(count, number, np.int32),
+        group=np.full(count, group, np.int32),
+        cell=cells_of(logs, kept, bool(labelled.any())),
+        depth=logs.depth[kept],
+        middle=middle[kept],
+        thickness=thickness[kept].astype(np.float32),
+        weight=np.where(drawn, 1 / rate, 0)[kept].astype(np.float32),
+        whole=np.full(count, whole),
+    )
+    reduced, turns = [], range(number * sampling.copies, (number + 1) * sampling.copies)
+    for copy, has_neighbours in reduced_copies(logs, chosen, turns, rng):
+        rows = drawn & (rng.random(len(label)) < features.reduced_copies / sampling.copies)
+        rows &= chosen.readable(copy.readings)
+        own, cell = make_features(copy, chosen)[rows], cells_of(copy, rows, has_neighbours)
+        reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, cell))
+    return _DrawnWell(samples, reduced, correlations, logs.readings[in_reference])
+
+
+def _cells(correlations: Sequence[Correlation]) -> int:
+    return sum(len(correlation.well.depth) for correlation in correlations)
+
+
+def _draw_wells(sampling: _Sampling, survey: _Survey, wells: list[tuple]) -> list[_DrawnWell]:
+    return [_draw_well(sampling, survey, *well) for well in wells]
+
+
+def _reference(batches: list[list[_DrawnWell]], chosen: FeatureSet) -> tuple[Reference, Array]:
+    """LOF's reference points, and the readings of all drawn samples."""
+    wells = [well for batch in batches for well in batch]
+    readings = np.concatenate([well.samples.readings for well in wells])
+    points = np.concatenate([well.reference_readings for well in wells])
+    if not len(readings) or not len(points):
+        raise LithodaskError(f"no labelled sample has a reading of {', '.join(chosen.curves)}")
+    return Reference.of(points, chosen.is_logarithmic), readings
+
+
+def _join_wells(wells: list[_DrawnWell]) -> tuple[Samples, ReducedSamples]:
+    """With rows and cells numbered across the wells."""
+    samples, rows, cell_count = [], 0, 0
+    none = np.zeros(0, int)
+    reduced = [ReducedSamples(none, wells[0].samples.features[:0], none)]
+    for well in wells:
+        own = [well.samples.cell, *(copy.cell for copy in well.reduced)]
+        moved = [np.where(cell == NO_CELL, NO_CELL, cell + cell_count) for cell in own]
+        samples.append(replace(well.samples, cell=moved[0]))
+        for copy, cell in zip(well.reduced, moved[1:], strict=True):
+            reduced.append(replace(copy, row=copy.row + rows, cell=cell))
+        rows, cell_count = rows + len(well.samples.label), cell_count + _cells(well.correlations)
+    return Samples.join(samples), ReducedSamples.join(reduced)
+
+
+def _training_set(
+    batches: list[list[_DrawnWell]],
+    keys: list[WellKey],
+    sampling: _Sampling,
+    survey: _Survey,
+    work: tuple[Reference, Array],
+    scores: Array,
+) -> TrainingSet:
+    wells, reference = [*itertools.chain(*batches)], work[0]
+    samples, reduced = _join_wells(wells)
+    scaler = FeatureScaler.of(samples.features, squeeze=survey.feature_set.context)
+    return TrainingSet(
+        keys,
+        sampling.classes,
+        survey.feature_set,
+        replace(samples, features=scaler.apply(samples.features)),
+        replace(reduced, features=scaler.apply(reduced.features)),
+        scaler,
+        reference,
+        reference.log_change(samples.readings),
+        dict(zip(sampling.settings.outliers.neighbors, scores.T, strict=True)),
+        survey.neighbours,
+        survey.neighbour_wells,
+        [correlation for well in wells for correlation in well.correlations],
+    )
+
+
+def load_training_set(
+    tasks: Tasks,
+    read: Callable[[WellKey], pa.Table],
+    wells: Sequence[WellRecord],
+    settings: Learning,
+    additions: Mapping[str, CurveEntry] | None = None,
+) -> Future[TrainingSet]:
+    """Draw from wells of any fields, with labels or without, which `read` gives as tables.
+
+    Some labelled wells are kept whole, to be scored, and the rest give a share of each class.
+    Wells with no labels add only to the reference points and to the features' ranges.
+    `additions` are the config's to the catalogue of curves.
+    """
+    classes, counts = class_counts(wells, settings)
+    chosen = _feature_set(wells, settings, additions or {})
+    cap = settings.search.max_training_samples
+    is_reduced = chosen.context and settings.features.reduced_copies
+    sampling = _Sampling(
+        read,
+        settings,
+        chosen,
+        classes,
+        class_rates=class_quotas(counts, cap, rare_share_for(chosen.context)) / counts,
+        reference_rate=settings.outliers.max_reference / sum(well.rows for well in wells),
+        copies=copies_per_well(len(wells)) if is_reduced else 0,
+    )
+    parts = [slice(at, at + _WELLS_PER_TASK) for at in range(0, len(wells), _WELLS_PER_TASK)]
+    surveyed = [tasks.submit(_survey_wells, sampling, list(wells[part])) for part in parts]
+    survey = tasks.submit(_survey, sampling, surveyed, _shuffled(wells, settings.seed))
+    keys, whole = [(well.field, well.well) for well in wells], _whole_wells(wells, settings)
+    numbered = [(number, key, number in whole) for number, key in enumerate(keys)]
+    batches = [tasks.submit(_draw_wells, sampling, survey, numbered[part]) for part in parts]
+    work = tasks.submit(_reference, batches, chosen)
+    scores = lof_on_workers(tasks, work, min(cap, int(counts.sum())), settings.outliers.neighbors)
+    return tasks.submit(_training_set, batches, keys, sampling, survey, work, scores)
