@@ -43,9 +43,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def _accuracy(field: FieldSummary) -> str:
     if field.accuracy is None:
         return "-"
-    if field.fold_accuracy is None:
-        return f"{field.accuracy:.3f}"
-    return f"{field.accuracy:.3f} ({min(field.fold_accuracy):.2f}-{max(field.fold_accuracy):.2f})"
+    interval = (
+        " ({:.2f}-{:.2f})".format(*field.accuracy_interval) if field.accuracy_interval else ""
+    )
+    return f"{field.accuracy:.3f}{interval}"
 
 
 def _chosen_lines(chosen: dict[str, Any]) -> Iterator[str]:
@@ -87,6 +88,11 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             show(f"\n{field.field}: {folding['folds']} folds; {note}")
             for line in _chosen_lines(field.chosen):
                 show(f"  {line}")
+            if (beds := field.thin_beds) and beds["labelled"]:
+                show(
+                    f"  thin beds of rare classes: {beds['found']:,} of {beds['labelled']:,} found;"
+                    f" {beds['confirmed']:,} of {beds['predicted']:,} predicted ones are labelled so"
+                )
         elif field.model_field:
             untested = "" if field.unseen else ", untested on this field"
             show(f"\n{field.field}: uses the model of {field.model_field}{untested}")

@@ -34,6 +34,8 @@ class FeatureSet:
     """Curves that span decades, such as resistivities."""
     borehole: list[str] = field(default_factory=list)
     """Curves that describe the hole rather than the rock."""
+    intervals: bool = False
+    """Whether some training well has rows that are intervals rather than points."""
 
     @property
     def canonical(self) -> list[str]:
@@ -119,6 +121,18 @@ def _features(kind: str, sources: Sequence[Sequence[str]], table: Array) -> Iter
     return (Feature(kind, *column) for column in zip(sources, table.T, strict=True))
 
 
+def _interval_features(
+    logs: WellLogs, values: Array, sources: Sequence[Sequence[str]]
+) -> Iterator[Feature]:
+    """An interval is a bed, so how it stands against the beds above and below it tells much."""
+    thickness = np.where(logs.base > logs.depth, logs.base - logs.depth, np.nan)
+    values = np.where(np.isnan(thickness)[:, None], np.nan, values)
+    padded = np.pad(values, [(1, 1), (0, 0)], mode="edge")
+    yield from _features("interval peak", sources, 2 * values - padded[:-2] - padded[2:])
+    yield from _features("interval slope", sources, padded[2:] - padded[:-2])
+    yield Feature("log thickness", ("depth",), np.log(thickness))
+
+
 def _context(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
     middle, thickness = cells(logs.depth, logs.base)
     values, own = linearised(logs.readings, chosen.is_logarithmic), [(c,) for c in chosen.curves]
@@ -140,6 +154,8 @@ def _context(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
         yield from _features("crossplot", sources, pairs)
         yield from _features(f"crossplot mean {near:g} m", sources, mean(pairs, near))
         yield from _features(f"crossplot contrast {far:g} m", sources, pairs - mean(pairs, far))
+    if chosen.intervals:
+        yield from _interval_features(logs, values, own)
     shift = 0 if logs.vertical_depth is None else np.nan_to_num(logs.vertical_depth - logs.depth)
     yield Feature("middle", ("depth",), middle + shift)
 

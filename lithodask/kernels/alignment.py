@@ -105,7 +105,7 @@ def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Arr
     totals, rows = _cheapest_totals(first, second, costs), first.values.shape[1]
     steps = np.array([costs.repeat, 0, costs.skip], np.float32)
     path, differences = np.empty(rows, np.int16), np.empty(rows, np.float32)
-    at, count = np.argmin(totals[-1]), np.empty(1, np.float32)
+    at, count = int(np.argmin(totals[-1])), np.empty(1, np.float32)
     for row in range(rows - 1, -1, -1):
         path[row] = at - _PADDING
         _differences(first, row, second, at - _PADDING, costs, count, differences[row : row + 1])
@@ -114,5 +114,5 @@ def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Arr
                 at -= back
                 break
         else:
-            at = np.argmin(totals[row - 1, : at - 2])
+            at = int(np.argmin(totals[row - 1, : at - 2]))
     return path, differences

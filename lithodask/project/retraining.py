@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from lithodask.training.scoring import mean_and_error
+
 _SMALL_LOSS = 0.03  # less is what another draw of folds gives
 _LARGE_LOSS = 0.10  # this much needs no test: a bad delivery may hurt only the wells beside it
 
@@ -31,10 +33,7 @@ def clear_loss(live: dict[str, Any], new: dict[str, Any]) -> AccuracyLoss | None
         return None
     scores = np.array([[each[well]["accuracy"] for well in wells] for each in (before, after)])
     weights = np.array([after[well]["samples"] for well in wells], float)
-    weights /= weights.sum()
-    losses = scores[0] - scores[1]
-    loss = weights @ losses
-    variance = weights**2 @ (losses - loss) ** 2 * len(wells) / max(1, len(wells) - 1)
-    if loss >= _LARGE_LOSS or (loss >= _SMALL_LOSS and len(wells) > 2 and loss > 2 * variance**0.5):
-        return AccuracyLoss(len(wells), *(scores @ weights).tolist())
+    loss, error = mean_and_error(scores[0] - scores[1], weights)
+    if loss >= _LARGE_LOSS or (loss >= _SMALL_LOSS and len(wells) > 2 and loss > 2 * error):
+        return AccuracyLoss(len(wells), *np.average(scores, 1, weights).tolist())
     return None

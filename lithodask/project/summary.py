@@ -40,6 +40,10 @@ class FieldSummary:
     accuracy: float | None = None
     """By cross-validation; for a borrowed model, that of `unseen`, if the field has labels."""
     fold_accuracy: list[float] | None = None
+    accuracy_interval: list[float] | None = None
+    """Where the accuracy on many such wells lies, with 90% confidence."""
+    thin_beds: dict[str, int] | None = None
+    """How many thin beds of rare classes were `labelled`, `found`, `predicted` and `confirmed`."""
     commonest_class_accuracy: float | None = None
     validation: dict[str, Any] | None = None
     unseen: UnseenScore | None = None
@@ -73,8 +77,12 @@ def _model_figures(
     judged_by = [vars(unseen)] if unseen else []
     if card["field"] == field.name:
         judged_by.insert(0, card["held_out"])
-        figures |= {"validation": card["validation"]}
-        figures |= {"fold_accuracy": card["held_out"]["fold_accuracy"]}
+        figures |= {
+            "validation": card["validation"],
+            "fold_accuracy": card["held_out"]["fold_accuracy"],
+            "accuracy_interval": card["held_out"].get("interval"),
+            "thin_beds": card["held_out"].get("thin_beds"),
+        }
     for scores in judged_by[:1]:  # a lender's score is of other rock
         figures |= {name: scores[name] for name in ("accuracy", "commonest_class_accuracy")}
     no_better = any(map(is_no_better, judged_by or [card["held_out"]]))

@@ -13,16 +13,17 @@ from lithodask.models import KINDS
 from lithodask.models.answer import Blend, answer, sharpen
 from lithodask.models.base import Prediction
 from lithodask.training.cross_validation import Folds
-from lithodask.training.scoring import SearchResults, tally
+from lithodask.training.scoring import SearchResults, mean_and_error, means_by_well, tally
 
 _POWERS = np.geomspace(0.2, 5, 57)
+_USUAL_GAP = 0.04  # between the accuracy of an uncalibrated blend and its confidence
 
 Predictions = Mapping[str, Prediction]
 """Of one fold's held-out samples, by model."""
 
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
-    """Each model and each mix in thirds, with each smoothing and balance.
+    """Each model and each even mix of two, with each smoothing and balance.
 
     The papers' method has none of these. The first is taken unless another is clearly better.
     """
@@ -33,7 +34,7 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
     else:
         mixable = [name for name, kind in KINDS.items() if kind.is_mixed and features.context]
         mixed = [name for name in models if name in mixable]
-        parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(mixed, 3)]
+        parts: list[tuple[str, ...]] = [*itertools.combinations_with_replacement(mixed, 2)]
         parts.sort(key=lambda each: len(set(each)) == 1)
         parts += [(name,) for name in models if name not in mixed]
         mixes = [{name: each.count(name) / len(each) for name in each} for each in parts]
@@ -96,12 +97,19 @@ def score_blends(
     return np.array([tally(found.answer, truth) for found, truth in answers])
 
 
-def fit_power(prediction: Prediction, labels: Array) -> float:
-    """The power at which the answers' mean probability is the share of them that is right."""
+def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
+    """The power that brings the answers' mean probability towards the share that is right.
+
+    It goes as far as the wells agree on the gap between the two: a few that differ move it little.
+    """
     rows = slice(None, None, max(1, len(labels) // 10_000))
     probabilities, answers = prediction.probabilities[rows], prediction.answer[rows]
+    gaps = (prediction.answer == labels) - prediction.confidence
+    gap, error = mean_and_error(*means_by_well(gaps, well))
+    trust = _USUAL_GAP**2 / (_USUAL_GAP**2 + np.nan_to_num(error, nan=_USUAL_GAP) ** 2)
+    wanted = prediction.confidence[rows].mean() + trust * gap
     confidence = [Prediction(sharpen(probabilities, p), answers).confidence.mean() for p in _POWERS]
-    return float(_POWERS[np.abs(confidence - (prediction.answer == labels).mean()).argmin()])
+    return float(_POWERS[np.abs(confidence - wanted).argmin()])
 
 
 @dataclass(frozen=True)
@@ -134,7 +142,8 @@ def choose_blend(
     def calibrated(blend: Blend, without: int | None) -> Blend:
         used = folds.fold[scored] != without
         others = Prediction(uncalibrated.probabilities[used], uncalibrated.answer[used])
-        return replace(blend, power=fit_power(others, label[scored[used]]))
+        well = folds.data.samples.group[scored[used]]
+        return replace(blend, power=fit_power(others, label[scored[used]], well))
 
     final = answers([calibrated(blend, fold) for fold, blend in enumerate(blends)], costs)
     members = {

@@ -100,6 +100,7 @@ def _feature_set(
         absent=[curve for curve in curves if not any(curve in well.readings for well in wells)],
         logarithmic=[c for c in curves if is_logarithmic(c, additions)],
         borehole=[c for c in curves if is_of_borehole(c)],
+        intervals=any("base" in well.digests for well in wells),
     )
 
 

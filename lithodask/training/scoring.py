@@ -10,6 +10,8 @@ from lithodask.arrays import Array
 from lithodask.wells.classes import Classes
 
 CALIBRATION_BINS = 15
+THIN_BED = 2.0  # metres
+RARE_SHARE = 0.1  # of the labelled samples
 
 
 def tally(answer: Array, truth: Array, weights: Array | None = None) -> list[float]:
@@ -57,6 +59,55 @@ def calibration_error(confidence: Array, right: Array) -> float:
     """The mean gap between confidence and accuracy, over bins of equal width."""
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+
+
+def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
+    """The weighted mean of one value for each well, and its standard error; NaN for one well."""
+    shares = weights / weights.sum()
+    mean, count = shares @ values, len(values)
+    variance = shares**2 @ (values - mean) ** 2 * count / (count - 1) if count > 1 else np.nan
+    return float(mean), float(np.sqrt(variance))
+
+
+def means_by_well(values: Array, well: Array) -> tuple[Array, Array]:
+    """The mean of each well's values, and how many it has."""
+    _, which, counts = np.unique(well, return_inverse=True, return_counts=True)
+    return np.bincount(which, values) / counts, counts
+
+
+def accuracy_interval(right: Array, well: Array) -> list[float] | None:
+    """Where the accuracy on many such wells lies, with 90% confidence; None for one well.
+
+    The samples of a well err together, so the wells are what is counted.
+    """
+    from scipy.special import stdtrit
+
+    accuracies, counts = means_by_well(right, well)
+    if len(counts) < 2:
+        return None
+    mean, error = mean_and_error(accuracies, counts)
+    reach = float(stdtrit(len(counts) - 1, 0.95)) * error
+    return [max(0.0, mean - reach), min(1.0, mean + reach)]
+
+
+def thin_bed_scores(
+    answer: Array, truth: Array, well: Array, middle: Array, thickness: Array
+) -> dict[str, int]:
+    """From samples in order of well and depth: counts of the thin beds of rare classes.
+
+    A labelled bed is `found`, and a predicted one `confirmed`, if the two agree anywhere in it.
+    """
+    shares = np.bincount(truth, minlength=answer.max() + 1) / len(truth)
+    is_apart = (np.diff(well) != 0) | (np.diff(middle) > thickness[1:] + thickness[:-1])
+
+    def count(classes: Array) -> tuple[int, int]:
+        tops = np.flatnonzero(np.append(True, is_apart | (np.diff(classes) != 0)))
+        is_thin = np.add.reduceat(thickness, tops) <= THIN_BED
+        counted = is_thin & (shares[classes[tops]] < RARE_SHARE) & (classes[tops] >= 0)
+        return int(counted.sum()), int(np.logical_or.reduceat(answer == truth, tops)[counted].sum())
+
+    names = ("labelled", "found", "predicted", "confirmed")
+    return dict(zip(names, (*count(truth), *count(answer)), strict=True))
 
 
 def score_answers(

@@ -27,7 +27,13 @@ from lithodask.training.cross_validation import CrossValidation, Folds, Removal,
 from lithodask.training.grid import grid_search
 from lithodask.training.outliers import best_removal, search_outliers
 from lithodask.training.race import genetic_search
-from lithodask.training.scoring import SearchResults, score_answers, tally
+from lithodask.training.scoring import (
+    SearchResults,
+    accuracy_interval,
+    score_answers,
+    tally,
+    thin_bed_scores,
+)
 
 _ROWS_FOR_IMPORTANCE = 1500
 
@@ -122,7 +128,9 @@ def _summary(
         held_out.answer, truth, data.classes, well, names, held_out.confidence, model.costs
     )
     right, members = np.bincount(fold, held_out.answer == truth), held_out.member_answers
-    training = len(folds.training_rows(Split()))
+    training, order = len(folds.training_rows(Split())), np.argsort(held_out.rows)
+    along = data.samples.label, data.samples.well, data.samples.middle, data.samples.thickness
+    beds = thin_bed_scores(held_out.answer[order], *(part[held_out.rows[order]] for part in along))
     return {
         "uses": {
             "coordinates": data.feature_set.coordinates,
@@ -143,6 +151,10 @@ def _summary(
         },
         "held_out": {
             **scores,
+            "interval": accuracy_interval(
+                held_out.answer == truth, data.samples.group[held_out.rows]
+            ),
+            "thin_beds": beds,
             "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
             "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
         },
