@@ -1,5 +1,6 @@
 """Train as `lithodask train` does on some wells, and answer for others that it never read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,12 +9,14 @@ import pandas as pd
 
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.learning import Learning
+from lithodask.features.context import describe_features
 from lithodask.kernels.along_depth import cells
-from lithodask.models.answer import answer
+from lithodask.kernels.extra_trees import grow_forest
+from lithodask.models.answer import Blend, answer
 from lithodask.models.field_model import FieldModel
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord
-from lithodask.training.cross_validation import CrossValidation
+from lithodask.training.cross_validation import CrossValidation, Split
 from lithodask.training.drawing import load_training_set
 from lithodask.training.label_check import contradicting_wells
 from lithodask.training.penalty import cost_matrix
@@ -21,6 +24,19 @@ from lithodask.training.samples import class_counts, identifiers_of
 from lithodask.training.train import train_model
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import WellLogs, class_numbers, logs_of
+
+ABLATIONS = {
+    "all": "^$",
+    "without neighbours by logs": "^by logs",
+    "without neighbours": "^by ",
+    "without neighbours or tops": "^by |formation",
+    "without those or coordinates": "^by |formation|coordinates",
+    "without reduced copies": "^$",
+    "without the beds above and below": "^interval|^log thickness",
+    "readings only": "^(?!linear reading)",
+}
+"""The names of the features that each one leaves out."""
+_FOREST = {"n_estimators": 60, "max_features": 0.2, "min_samples_split": 6, "max_samples": 5000}
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,7 @@ def _blends(model: FieldModel, penalty: bytes | None) -> Iterator[tuple[str, Fie
         "default": {},
         "without smoothing": {"smoothing": 0},
         "without balance": {"balance": 0},
+        "without rare odds": {"rare_odds": 1},
         "without calibration": {"power": 1},
         **{f"{name} alone": {"weights": {name: 1}} for name in model.members},
     }
@@ -104,3 +121,34 @@ def blind_answers(fold: Fold, model: FieldModel, penalty: bytes | None) -> pd.Da
                 columns |= {key: both[0].astype(np.int8), f"{key}: confidence": both[1]}
         wells.append(pd.DataFrame(columns)[truth >= 0])
     return pd.concat(wells)
+
+
+def ablated(fold: Fold) -> pd.DataFrame:
+    """The labelled test samples, with one fixed flat forest's answer for each of `ABLATIONS`."""
+    tasks, settings, read = Tasks(), fold.settings, fold.store.wells.read
+    data = load_training_set(tasks, read, fold.training, settings)
+    folds = tasks.result(CrossValidation.of(tasks, data, settings).folds)
+    shared = data.feature_set, data.scaler, data.classes, folds.class_shares(), data.reference
+    model = FieldModel(*shared, 1, data.neighbours, {}, Blend({}), None)
+    features, truth = [], []
+    for record in fold.test:
+        table = read((record.field, record.well))
+        logs = logs_of(table, settings.curves)
+        label = class_numbers(table, fold.classes)[data.feature_set.readable(logs.readings)]
+        features.append(model.wells(logs, identifiers_of(record))[0].features[label >= 0])
+        truth.append(label[label >= 0])
+    every, seen, unseen = (
+        describe_features(data.feature_set),
+        folds.training(Split()),
+        np.vstack(features),
+    )
+    names = [every[column].name for column in data.scaler.kept]
+    names += ["by logs"] * (len(data.classes.names) + 1)
+    names += ["by tops"] * (unseen.shape[1] - len(names))
+    answers, numbers = {"truth": np.concatenate(truth)}, fold.classes.numbers(data.classes.names)
+    for part, pattern in ABLATIONS.items():
+        used = [not re.search(pattern, name) for name in names]
+        own = seen[: len(folds.training_rows(Split()))] if "copies" in part else seen
+        forest = grow_forest(own.features[:, used], own.label, len(numbers), _FOREST, 0)
+        answers[part] = numbers[forest.mean(unseen[:, used]).argmax(axis=1)]
+    return pd.DataFrame(answers)

@@ -91,7 +91,7 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             if (beds := field.thin_beds) and beds["labelled"]:
                 show(
                     f"  thin beds of rare classes: {beds['found']:,} of {beds['labelled']:,} found;"
-                    f" {beds['confirmed']:,} of {beds['predicted']:,} predicted ones are labelled so"
+                    f" {beds['confirmed']:,} of {beds['predicted']:,} predicted are real"
                 )
         elif field.model_field:
             untested = "" if field.unseen else ", untested on this field"

@@ -84,6 +84,9 @@ class Features(Section):
         min_length=1,
         description="How far to try discounting the training classes' shares: 0 not, 1 wholly.",
     )
+    rare_odds: float = Field(
+        1.5, ge=1, le=10, description="The factor on the odds of classes under 10% of the labels."
+    )
 
 
 class Outliers(Section):

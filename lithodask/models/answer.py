@@ -10,6 +10,8 @@ from lithodask.kernels.along_depth import running_mean
 from lithodask.models.base import Prediction, Wells
 
 _EDGE_STRENGTH = 2.0
+RARE_SHARE = 0.1
+"""A class is rare if it has less than this share of the labelled samples."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Blend:
     """Give the one model's answer as it stands, as the papers do."""
     power: float = 1.0
     """Probabilities are raised to it, so that confidence matches accuracy."""
+    rare_odds: float = 1.0
+    """The factor on the odds of rare classes, whose beds averaging tends to lose."""
 
 
 def smooth(probabilities: Array, wells: Wells, length: float) -> Array:
@@ -57,8 +61,9 @@ def answer(
     else:
         parts = [weight * predictions[name].probabilities for name, weight in blend.weights.items()]
         shares = smooth(np.sum(parts, axis=0), wells, blend.smoothing)
-        if blend.balance and class_shares is not None:
+        if class_shares is not None:
             shares = shares / (class_shares + np.float32(0.01)) ** np.float32(blend.balance)
+            shares[:, class_shares < RARE_SHARE] *= blend.rare_odds
         mixed = Prediction.likeliest(shares)
     calibrated = sharpen(mixed.probabilities, blend.power)
     return Prediction(calibrated, mixed.answer if costs is None else (calibrated @ costs).argmin(1))

@@ -84,6 +84,8 @@ class FitOptions:
     rare_share: float = RARE_CLASS_SHARE
     searching: bool = False
     """The fit only ranks candidates, so it may be rough."""
+    scale: float = 1.0
+    """The share of its usual trees or samples that such a fit needs."""
 
     @property
     def classes(self) -> int:

@@ -14,6 +14,7 @@ from lithodask.settings import Count
 if TYPE_CHECKING:
     from lithodask.kernels.forest import Forest
 
+_SAMPLES_PER_TREE = 20_000
 # Samples of one well are much alike, so the trees are held back far more than is usual.
 _PARAMETERS = {
     "objective": "multiclass",
@@ -22,6 +23,7 @@ _PARAMETERS = {
     "feature_fraction": 0.25,
     "lambda_l2": 50,
     "max_delta_step": 2,
+    "bagging_freq": 4,
     "max_bin": 63,
     "num_threads": 1,
     "deterministic": True,
@@ -43,6 +45,7 @@ def fit_booster(wells: Wells, settings: Any, classes: int, seed: int) -> Any:
 
     own = {"learning_rate": settings.learning_rate, "max_depth": settings.max_depth}
     parameters = _PARAMETERS | own | {"num_class": classes, "seed": seed % 2**31}
+    parameters["bagging_fraction"] = min(1, _SAMPLES_PER_TREE / len(wells))
     data = lightgbm.Dataset(wells.features, wells.label)
     return lightgbm.train(parameters, data, settings.rounds)
 

@@ -21,6 +21,8 @@ from lithodask.settings import Count, Many, Scalar
 if TYPE_CHECKING:
     from lithodask.kernels.forest import Forest
 
+_FEWEST_TREES = 20
+
 
 def _check_max_features(value: object) -> object:
     is_count = type(value) is int and value >= 1
@@ -34,6 +36,10 @@ def _check_depth(value: object) -> object:
     if value is not None and not (type(value) is int and value >= 1):
         raise ValueError("must be a whole number above 0, or none")
     return value
+
+
+def _scaled_trees(trees: int, scale: float) -> int:
+    return max(round(scale * trees), min(trees, _FEWEST_TREES))
 
 
 class ExtraTreesSettings(ModelSettings):
@@ -125,6 +131,10 @@ class ExtraTrees(Model):
     ) -> Iterator[tuple[int, Prediction]]:
         from lithodask.kernels.extra_trees import shared_forest_probabilities
 
+        candidates = [
+            each | {"n_estimators": _scaled_trees(each["n_estimators"], options.scale)}
+            for each in candidates
+        ]
         arguments = options.classes, candidates, seed, queries.features, options.rare_share
         for number, shares in shared_forest_probabilities(wells.features, wells.label, *arguments):
             yield number, Prediction.likeliest(shares)

@@ -21,6 +21,7 @@ from lithodask.models.base import (
 _BLOCK = 128  # rows whose kernel values stay in the processor's cache
 _LARGEST_KERNEL = 6000  # rows; past it libsvm computes kernel values as it needs them
 _STEEPNESS = 2.0  # a sample on the margin counts as 88% sure
+_FEW = 500  # samples, below which a search saves nothing
 _ROUGH_TOLERANCE = 0.1  # libsvm's; it halves the time of a search, and leaves accuracy as it is
 
 
@@ -102,7 +103,8 @@ class Svm(Model):
         options: FitOptions,
         seed: int,
     ) -> Iterator[tuple[int, Prediction]]:
-        svms = _fit_each(options.draw(wells, settings.max_samples, seed), candidates, options)
+        cap = max(round(options.scale * settings.max_samples), min(settings.max_samples, _FEW))
+        svms = _fit_each(options.draw(wells, cap, seed), candidates, options)
         return enumerate(svm.predict(queries) for svm in svms)
 
     def save(self) -> dict[str, Any]:

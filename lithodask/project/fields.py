@@ -22,7 +22,7 @@ from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic
 
 WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
-_RARER_COLUMNS = ("formation_group", "tvd", "tvdss")  # they count only in a well that has them
+_RARER_COLUMNS = ("formation_group", "tvd", "tvdss")
 METHOD = 2
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
@@ -30,8 +30,14 @@ FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
 
 def well_digest(record: WellRecord, curves: list[str]) -> str:
     """Of all that a model on these curves can see of a well."""
-    rarer = [column for column in _RARER_COLUMNS if column in record.digests]
-    return digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves, *rarer)])
+    usual = digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves)])
+    rarer = [record.digests[column] for column in _RARER_COLUMNS if column in record.digests]
+    return f"{usual}-{digest(rarer)}" if rarer else usual
+
+
+def samples_digest(whole: str) -> str:
+    """The part of a `well_digest` that tells whether the samples are the same ones."""
+    return whole.partition("-")[0]
 
 
 def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
@@ -157,7 +163,8 @@ class Field:
         shape = self._shape(self.changed_settings)
         model_id = digest(METHOD, shape, self.trained_on)[:12]
         for card in self.earlier_cards(model_id):
-            is_alike = card["trained_on"] == self.trained_on and card["method"] < METHOD
+            seen = {well: samples_digest(whole) for well, whole in self.trained_on.items()}
+            is_alike = card["trained_on"] in (self.trained_on, seen) and card["method"] < METHOD
             is_merged = self.classes.told_apart and card["format"] == 1  # it knew no case
             changed = differences(self.changed_settings, card.get("former_defaults", {}))
             is_set_alike = self._shape(card["changed_settings"]) == self._shape(changed)

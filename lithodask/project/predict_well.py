@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from lithodask.arrays import Array
 from lithodask.models.field_model import FieldModel, WellPrediction
+from lithodask.project.fields import samples_digest
 from lithodask.store.dataset import Entry
 from lithodask.store.layout import Store
 from lithodask.store.model_files import LoadedModel, cached_model
@@ -79,7 +80,8 @@ def answer_columns(
 def _held_out(loaded: LoadedModel, due: DueWell, depth: Array) -> tuple[Array, Array]:
     answer, confidence = np.full(len(depth), -1), np.full(len(depth), np.nan)
     field, well = due.key
-    if field == due.model.field and loaded.trained_on.get(well) == due.well_digest:
+    is_same = samples_digest(loaded.trained_on.get(well, "")) == samples_digest(due.well_digest)
+    if field == due.model.field and is_same:
         stored = loaded.held_out
         own = stored["well"] == list(loaded.trained_on).index(well)
         rows = np.searchsorted(depth, stored["depth"][own])
@@ -109,9 +111,9 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     prediction = model.predict(logs, due.flag_above, identifiers_of(due.record))
 
     # The same logs under another name, or in a field that borrows, prove no more than the first.
-    was_seen = due.well_digest in loaded.trained_on.values() or (
-        field == due.model.field and well in loaded.trained_on
-    )
+    was_seen = samples_digest(due.well_digest) in map(
+        samples_digest, loaded.trained_on.values()
+    ) or (field == due.model.field and well in loaded.trained_on)
     spellings, which = spellings_of(table)
     labels = _label_classes(spellings, classes, due.rename or {})
     known = np.array([*map(classes.names.__contains__, labels), False])[which]

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from lithodask.training.scoring import mean_and_error
-
 _SMALL_LOSS = 0.03  # less is what another draw of folds gives
 _LARGE_LOSS = 0.10  # this much needs no test: a bad delivery may hurt only the wells beside it
 
@@ -31,6 +29,8 @@ def clear_loss(live: dict[str, Any], new: dict[str, Any]) -> AccuracyLoss | None
         has_new_data and is_alike and wells and live["changed_settings"] == new["changed_settings"]
     ):
         return None
+    from lithodask.training.scoring import mean_and_error
+
     scores = np.array([[each[well]["accuracy"] for well in wells] for each in (before, after)])
     weights = np.array([after[well]["samples"] for well in wells], float)
     loss, error = mean_and_error(scores[0] - scores[1], weights)

@@ -16,7 +16,8 @@ from lithodask.training.cross_validation import Folds
 from lithodask.training.scoring import SearchResults, mean_and_error, means_by_well, tally
 
 _POWERS = np.geomspace(0.2, 5, 57)
-_USUAL_GAP = 0.04  # between the accuracy of an uncalibrated blend and its confidence
+# An average of trees is usually less sure than it has reason to be.
+_USUAL_GAP, _SPREAD_OF_GAPS = 0.05, 0.03
 
 Predictions = Mapping[str, Prediction]
 """Of one fold's held-out samples, by model."""
@@ -48,6 +49,7 @@ def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
             "weights": weights,
             "smoothing": length,
             "balance": balance,
+            "rare_odds": features.rare_odds if features.context else 1.0,
             "own_answer": not features.context and len(weights) == 1,
         }
         for weights in mixes
@@ -100,14 +102,16 @@ def score_blends(
 def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     """The power that brings the answers' mean probability towards the share that is right.
 
-    It goes as far as the wells agree on the gap between the two: a few that differ move it little.
+    The gap between the two is taken as measured where the wells agree on it, and as the usual
+    one where they do not. If those two point opposite ways, nothing is changed.
     """
     rows = slice(None, None, max(1, len(labels) // 10_000))
     probabilities, answers = prediction.probabilities[rows], prediction.answer[rows]
     gaps = (prediction.answer == labels) - prediction.confidence
-    gap, error = mean_and_error(*means_by_well(gaps, well))
-    trust = _USUAL_GAP**2 / (_USUAL_GAP**2 + np.nan_to_num(error, nan=_USUAL_GAP) ** 2)
-    wanted = prediction.confidence[rows].mean() + trust * gap
+    measured, error = mean_and_error(*means_by_well(gaps, well))
+    trust = 1 / (1 + np.nan_to_num(error / _SPREAD_OF_GAPS, nan=1) ** 2)
+    gap = trust * measured + (1 - trust) * _USUAL_GAP
+    wanted = prediction.confidence[rows].mean() + (gap if gap * measured > 0 else 0)
     confidence = [Prediction(sharpen(probabilities, p), answers).confidence.mean() for p in _POWERS]
     return float(_POWERS[np.abs(confidence - wanted).argmin()])
 

@@ -17,6 +17,8 @@ from lithodask.training.folds import FoldPlan, assign_folds, plan_folds
 from lithodask.training.samples import NO_CELL, ReducedSamples, Samples, TrainingSet
 from lithodask.wells.classes import Classes
 
+_SEARCH_SCALE = 0.25  # with context features, nearby settings score too alike to repay more
+
 
 @dataclass(frozen=True)
 class Removal:
@@ -49,9 +51,10 @@ class Folds(Sized):
     """By held-out fold: the features that the other folds' labels give each cell, then NO_CELL."""
 
     def options(self, split: Split) -> FitOptions:
-        rare_share = rare_share_for(self.data.feature_set.context)
+        context, groups = self.data.feature_set.context, self.data.classes.groups
+        rare_share, scale = rare_share_for(context), _SEARCH_SCALE if split.searching else 1
         return FitOptions(
-            self.data.classes.groups, self.seed, split.fold, rare_share, split.searching
+            groups, self.seed, split.fold, rare_share, split.searching, scale if context else 1
         )
 
     def _features(self, part: Samples | ReducedSamples, rows: Array, fold: int) -> Array:

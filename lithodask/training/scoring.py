@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from lithodask.arrays import Array
+from lithodask.models.answer import RARE_SHARE
 from lithodask.wells.classes import Classes
 
 CALIBRATION_BINS = 15
 THIN_BED = 2.0  # metres
-RARE_SHARE = 0.1  # of the labelled samples
 
 
 def tally(answer: Array, truth: Array, weights: Array | None = None) -> list[float]:

@@ -24,7 +24,7 @@ class WellLogs(Sized):
     """Samples by x and y."""
     formation_group: Array | None = None
     vertical_depth: Array | None = None
-    """Below sea level where that is known, and else below the well's datum."""
+    """Below the well's datum, so that it compares with the depth of a well with no survey."""
 
 
 def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
@@ -41,14 +41,20 @@ def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
 
     readings = numbers(*curves).astype(np.float32)
     readings[padding_of(table)] = np.nan
+    depth, vertical = table["depth"].to_numpy(), table["tvd"].to_numpy() if has("tvd") else None
+    if vertical is None and has(
+        "tvdss"
+    ):  # with no datum, the hole above the logs counts as upright
+        subsea = table["tvdss"].to_numpy()
+        vertical = subsea + (depth - subsea)[~np.isnan(subsea)][0]
     return WellLogs(
-        table["depth"].to_numpy(),
+        depth,
         table["base"].to_numpy(),
         readings,
         names("formation"),
         numbers("well_x", "well_y"),
         names("formation_group"),
-        next((table[name].to_numpy() for name in ("tvdss", "tvd") if has(name)), None),
+        vertical,
     )
 
 

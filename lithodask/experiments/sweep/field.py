@@ -102,7 +102,9 @@ class FieldSweep:
 
     def _cross_validation(self, settings: Learning, seed: int) -> CrossValidation:
         """Trials with the same features share their samples, and one LOF query serves every k."""
-        features = settings.features.model_dump(exclude={"mix", "smoothing", "balance"})
+        features = settings.features.model_dump(
+            exclude={"mix", "smoothing", "balance", "rare_odds"}
+        )
         key = digest(settings.curves, features, settings.outliers.max_reference)
         with self._opening:
             if key not in self._data:
