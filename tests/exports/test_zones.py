@@ -2,6 +2,7 @@
 
 import shutil
 
+import lasio
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -80,6 +81,22 @@ def test_net_retrains_and_predicts_nothing(folder, project, zones, client):
     np.testing.assert_allclose(
         own.net, own["thickness: Limestone"] + own["thickness: Coal"], 0, 1e-3
     )
+
+
+def test_a_survey_gives_vertical_figures_in_every_format(folder, client):
+    (folder / "survey.csv").write_text("well,MD (m),inclination,azimuth\nA4,0,60,0\nA4,9000,60,0\n")
+    config = quick_config(folder, **SETTINGS, surveys=[{"path": "survey.csv"}])
+    run_config(config, client, STAGES, prune=True)
+    zones = lithodask.read_zones(config, net="Shale", client=client)
+    assert set(zones.well[zones.net_tvd.notna()]) == {"A4"}
+    own = zones[zones.well == "A4"]
+    np.testing.assert_allclose(own.net_tvd, own.net / 2, atol=1e-3)
+    for format in ("las", "tops"):
+        lithodask.export(config, folder / "to", format=format, client=client)
+    las = lasio.read(folder / "to/A_A4.las")
+    np.testing.assert_allclose(np.diff(las["TVD"]), 0.1524 / 2, atol=1e-3)
+    tops = pd.read_csv(folder / "to/tops.csv").dropna(subset="top_tvd (m)")
+    assert np.diff(tops["top_tvd (m)"]) == pytest.approx([(30 - 12.34) / 2], abs=0.011)
 
 
 def test_a_misspelt_net_class_is_refused(project, client):
