@@ -1,5 +1,6 @@
 """A tiny synthetic project that trains in a few seconds."""
 
+import numpy as np
 import pandas as pd
 import yaml
 
@@ -8,6 +9,7 @@ from lithodask.config.load import load_config
 from lithodask.config.schema import merged
 from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
+from lithodask.wells.logs import WellLogs
 
 QUICK = {
     "store": "out",
@@ -40,6 +42,11 @@ def write_wells(folder, fields=("A",), labelled=3, unlabelled=1, samples=500):
     for field in fields:
         for number in range(1, labelled + unlabelled + 1):
             write_well(folder, f"{field}{number}", field, number <= labelled, samples)
+
+
+def logs_of_frame(well, curves):
+    depth = well["depth"].to_numpy()
+    return WellLogs(depth, depth * np.nan, well[curves].to_numpy(np.float32))
 
 
 def quick_config(folder, **settings):

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from lithodask.kernels.forest import Forest
 
 _SAMPLES_PER_TREE = 20_000
+_FEATURES_PER_TREE = 8  # or a quarter of them, if that is more
 # Samples of one well are much alike, so the trees are held back far more than is usual.
 _PARAMETERS = {
     "objective": "multiclass",
     "num_leaves": 24,
     "extra_trees": True,
-    "feature_fraction": 0.25,
     "lambda_l2": 50,
     "max_delta_step": 2,
     "bagging_freq": 4,
@@ -46,6 +46,7 @@ def fit_booster(wells: Wells, settings: Any, classes: int, seed: int) -> Any:
     own = {"learning_rate": settings.learning_rate, "max_depth": settings.max_depth}
     parameters = _PARAMETERS | own | {"num_class": classes, "seed": seed % 2**31}
     parameters["bagging_fraction"] = min(1, _SAMPLES_PER_TREE / len(wells))
+    parameters["feature_fraction"] = np.clip(_FEATURES_PER_TREE / wells.features.shape[1], 0.25, 1)
     data = lightgbm.Dataset(wells.features, wells.label)
     return lightgbm.train(parameters, data, settings.rounds)
 

@@ -26,14 +26,14 @@ NO_CELL = -1
 
 
 @dataclass(frozen=True)
-class _Columns(Sized):
+class _Joinable(Sized):
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
 @dataclass(frozen=True)
-class Samples(_Columns):
+class Samples(_Joinable):
     """Rows sorted by well and depth. Unlabelled ones are there only to smooth over."""
 
     readings: Array
@@ -55,7 +55,7 @@ class Samples(_Columns):
 
 
 @dataclass(frozen=True)
-class ReducedSamples(_Columns):
+class ReducedSamples(_Joinable):
     """Some of the samples again, as they look with curves, tops or neighbours removed."""
 
     row: Array

@@ -42,9 +42,7 @@ def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
     readings = numbers(*curves).astype(np.float32)
     readings[padding_of(table)] = np.nan
     depth, vertical = table["depth"].to_numpy(), table["tvd"].to_numpy() if has("tvd") else None
-    if vertical is None and has(
-        "tvdss"
-    ):  # with no datum, the hole above the logs counts as upright
+    if vertical is None and has("tvdss"):  # the hole above the logs is taken as upright
         subsea = table["tvdss"].to_numpy()
         vertical = subsea + (depth - subsea)[~np.isnan(subsea)][0]
     return WellLogs(

@@ -20,7 +20,7 @@ def compared(folder, client, **settings):
     return findings, {f.stem: pd.read_parquet(f) for f in folder.glob("out/compare/*.parquet")}
 
 
-def test_protocols_and_removals_stand_map_in_threads(tmp_path, client):
+def test_protocols_and_removals_stand_side_by_side(tmp_path, client):
     write_wells(tmp_path, unlabelled=0, samples=300)
     findings, tables = compared(tmp_path, client, models=["coarse_to_fine", "lithodask"], repeats=2)
     scored = tables["splits"].groupby(["model", "outliers", "protocol"])["samples"].sum()

@@ -55,13 +55,35 @@ def test_without_context_the_features_are_the_readings():
     )
 
 
-def test_tops_and_coordinates_are_missing_where_a_well_has_none():
-    chosen, bare = FeatureSet(CURVES, True, True, ["Brent", "Viking"]), logs_at(np.arange(2.0))
+def named_features(logs, chosen):
+    return {feature.name: feature.values.tolist() for feature in chosen.features(logs)}
+
+
+def test_a_sample_knows_its_place_in_its_formation_and_its_group():
+    chosen = FeatureSet(["GR"], coordinates=True, units=["upper", "brent", "lower"])
+    bare = WellLogs(np.arange(5.0), np.full(5, np.nan), np.ones((5, 1), np.float32))
+    formations = np.array(["", "Upper", "Upper", "Lower", "Lower"])
     known = WellLogs(
-        bare.depth, bare.base, bare.readings, np.array(["Viking", ""]), np.ones((2, 2))
+        bare.depth,
+        bare.base,
+        bare.readings,
+        formations,
+        np.ones((5, 2)),
+        np.array(["", *["Brent"] * 4]),
     )
-    assert make_features(known, chosen)[:, -4:].tolist() == [[1, 1, 0, 1], [1, 1, 0, 0]]
-    assert np.isnan(make_features(bare, chosen)[:, -4:]).all()
+    found = named_features(known, chosen)
+    assert found["formation order: formation"][1:] == [0, 0, 2, 2]
+    assert found["position in formation: formation"][1:] == [0, 0.5, 0, 1]
+    assert found["below top of group: formation"][1:] == [0, 1, 2, 3]
+    assert np.isnan(make_features(known, chosen)[0, -6:]).all()
+    assert np.isnan(make_features(bare, chosen)[:, -8:]).all()
+
+
+def test_an_interval_is_set_against_the_beds_above_and_below():
+    gamma = np.array([[100], [40], [80]], np.float32)
+    beds = WellLogs(np.array([0.0, 2, 3]), np.array([2.0, 3, 7]), gamma)
+    found = named_features(beds, FeatureSet(["GR"], intervals=True))
+    assert (found["interval peak: GR"][1], found["interval slope: GR"][1]) == (-100, -20)
 
 
 def test_shaping_tames_a_spike_keeps_order_and_drops_what_never_varies():
@@ -84,11 +106,25 @@ def test_smoothing_removes_a_flicker_but_keeps_a_thin_bed_and_stops_at_a_wells_e
     assert np.flatnonzero(smoothed.argmax(axis=1)).tolist() == [60, 61, 119]
 
 
-def test_calibration_undoes_timid_probabilities():
+@pytest.mark.parametrize("power", [0.5, 1, 2])
+def test_calibration_undoes_timid_and_bold_probabilities(power):
     rng = np.random.default_rng(0)
     true = rng.dirichlet([0.5] * 4, 20_000)
     labels = (true.cumsum(axis=1) < rng.random((20_000, 1))).sum(axis=1)
-    assert fit_power(Prediction.likeliest(sharpen(true, 0.5)), labels) == pytest.approx(2, rel=0.08)
+    found = fit_power(Prediction.likeliest(sharpen(true, power)), labels, np.arange(20_000) % 10)
+    assert found == pytest.approx(1 / power, rel=0.1)
+
+
+def test_a_few_wells_that_disagree_do_not_move_the_calibration():
+    sure = Prediction.likeliest(np.tile([0.7, 0.3], (300, 1)))
+    labels = np.repeat([0, 1, 0, 1], [100, 90, 60, 50])  # the wells are 100%, 10% and 50% right
+    assert fit_power(sure, labels, np.arange(300) // 100) == pytest.approx(1)
+
+
+def test_a_rare_class_is_answered_at_lower_odds_than_a_common_one():
+    found = {"a": Prediction.likeliest(np.array([[0.55, 0, 0.45], [0.55, 0.45, 0]]))}
+    blend, shares = Blend({"a": 1}, rare_odds=1.5), np.array([0.6, 0.35, 0.05])
+    assert answer(Wells.of(np.zeros((2, 1))), found, blend, shares).answer.tolist() == [2, 0]
 
 
 def test_the_cheapest_answer_need_not_be_the_likeliest():

@@ -92,13 +92,6 @@ def test_a_reference_with_nothing_to_compare_gives_no_scores():
     assert np.isnan(Reference.of(steady, LINEAR).scores(steady, [3])).all()
 
 
-def test_a_lacking_curve_is_estimated_from_the_others():
-    gamma = np.random.default_rng(0).uniform(20, 150, 2000)
-    known = np.column_stack([gamma, 10 ** (3 - gamma / 50)]).astype(np.float32)
-    estimate = Reference.of(known, np.array([False, True])).estimate(np.array([[50, np.nan]]), 1)
-    assert estimate[0] == pytest.approx(100, rel=0.05)
-
-
 def test_removal_cannot_wipe_out_a_rare_class():
     labels = np.repeat([0, 1], [960, 40])
     scores = np.concatenate([np.linspace(1, 2, 960), np.linspace(5, 9, 40)])

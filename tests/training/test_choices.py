@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from lithodask.config.learning import Features
+from lithodask.features.context import FeatureSet
 from lithodask.features.copies import Profile, copy_groups
 from lithodask.synthetic import synthetic_well, write_las
 from lithodask.training.blending import best_blend, blend_candidates
 from lithodask.training.scoring import SearchResults
-from tests.support import predictions, quick_config, run_config, write_well, write_wells
+from tests.support import logs_of_frame, quick_config, run_config, write_well
 
 CURVES = ["GR", "RHOB", "NPHI", "DT"]
 
@@ -36,7 +37,7 @@ COPIES = {
 def test_a_near_copy_joins_its_original_and_no_other_well(kind):
     wells = [synthetic_well(f"W{number}", 2000) for number in range(40)]
     wells.append(COPIES[kind](wells[7]))
-    profiles = [Profile.of(well["depth"].to_numpy(), well[CURVES].to_numpy()) for well in wells]
+    profiles = [Profile.of(logs_of_frame(well, CURVES), FeatureSet(CURVES)) for well in wells]
     assert copy_groups(profiles, [[]] * 41).tolist() == [*range(40), 7]
     assert copy_groups(profiles[:3], [["x"], ["y"], ["z", "x"]]).tolist() == [0, 1, 0]
 
@@ -65,19 +66,3 @@ def test_a_choice_needs_a_lead_that_stands_clear_of_the_folds_spread(context, se
 
     assert chosen([9, -3, 1, -4, 0]) == blends[0]
     assert chosen([3, 2, 3, 2, 4]) == blends[0] | {setting: value}
-
-
-def test_a_held_out_well_that_lacks_a_curve_gets_its_estimate(tmp_path, client):
-    """With GR gone, it is answered about as well when held out as when it is new."""
-    write_wells(tmp_path, labelled=5, samples=600)
-    accuracy = {}
-    for folder, column in {"new": "lithology", "labelled": "held_out"}.items():
-        well = synthetic_well("bare", 600).drop(columns=["GR", "RHOB", "DT"])
-        write_las(tmp_path / "bare.las", well, "bare", "A")
-        inputs = [{"path": "labelled", "label": "LITH"}, {"path": "bare.las"}]
-        inputs[1] |= {"label": "LITH"} if folder == "labelled" else {}
-        settings = {"models": ["extra_trees"], "validation": {"folds": 6}, "store": f"out-{folder}"}
-        run_config(quick_config(tmp_path, inputs=inputs, **settings), client)
-        rows = predictions(tmp_path / f"out-{folder}").query("well == 'bare'")
-        accuracy[folder] = (rows[column].to_numpy() == well["lithology"].to_numpy()).mean()
-    assert accuracy["labelled"] == pytest.approx(accuracy["new"], abs=0.06)

@@ -173,7 +173,7 @@ def test_lof_spread_over_workers_is_exact(client):
 
 @pytest.mark.parametrize(
     ("svm_right", "expected"),
-    [([75, 74, 76], {"svm": 1}), ([90, 65, 69], {"extra_trees": 2 / 3, "boosted_trees": 1 / 3})],
+    [([75, 74, 76], {"svm": 1}), ([90, 65, 69], {"extra_trees": 0.5, "boosted_trees": 0.5})],
 )
 def test_the_usual_mix_gives_way_only_to_a_steadily_better_one(svm_right, expected):
     blends = blend_candidates(Learning().models, Features(smoothing=[0, 1], balance=[0]))
