@@ -135,8 +135,11 @@ def test_a_well_with_only_gamma_ray_keeps_its_sand_and_loses_confidence(tmp_path
     new = synthetic_well("new", 2000)
     write_las(tmp_path / "new/new.las", new.drop(columns="lithology"), "new", "A")
     write_las(tmp_path / "new/old.las", new[["depth", "GR"]], "old", "A")
-    run_config(quick_config(tmp_path, models=["extra_trees", "boosted_trees"]), client)
-    wells = dict(iter(predictions(tmp_path / "out").groupby("well")))
-    old, is_sand = wells["old"], new.lithology.str.endswith("sandstone").to_numpy()
-    assert (old.group[is_sand] == "Sandstone").mean() > 0.6
-    assert old.confidence.mean() < wells["new"].confidence.mean() - 0.1
+    is_sand, found = new.lithology.str.endswith("sandstone").to_numpy(), []
+    for settings in ({}, {"curves": ["GR"]}):
+        config = quick_config(tmp_path, models=["extra_trees", "boosted_trees"], **settings)
+        run_config(config, client, ["ingest", "train", "predict"])
+        found.append(dict(iter(predictions(tmp_path / "out").groupby("well"))))
+    usual, made_for_it = ((wells["old"].group[is_sand] == "Sandstone").mean() for wells in found)
+    assert usual > 0.75 * made_for_it > 0.3
+    assert found[0]["old"].confidence.mean() < found[0]["new"].confidence.mean() - 0.1
