@@ -1,11 +1,14 @@
 """Stores that released versions wrote, from synthetic wells, open whole and predict as they did."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import lithodask
+from lithodask.store.predictions import PREDICTION_SCHEMA
 from tests.support import predictions, run_config
 
 
@@ -25,3 +28,27 @@ def test_a_released_store_repeats_its_predictions(source, tmp_path, client):
     assert (
         (again[["confidence", "lof"]] - stored[["confidence", "lof"]]).abs() < 0.01
     ).mean().min() > 0.97
+
+
+def test_an_upgrade_alone_trains_nothing_and_retrain_brings_todays_model(tmp_path, client):
+    shutil.copytree(Path(__file__).with_name("stored") / "format-1", tmp_path, dirs_exist_ok=True)
+    config, before = tmp_path / "lithodask.yaml", predictions(tmp_path / "out")
+    stages = ["train", "predict"]
+    assert lithodask.run(config, client=client, stages=stages).counts["fields_trained"] == 0
+    upgraded = predictions(tmp_path / "out")
+    assert list(upgraded) == PREDICTION_SCHEMA.names
+    assert set(upgraded.model_id) == set(before.model_id)
+
+    assert lithodask.run(config, client=client, stages=stages, retrain=True).counts[
+        "fields_trained"
+    ]
+    assert set(predictions(tmp_path / "out").model_id).isdisjoint(before.model_id)
+    idle = lithodask.run(config, client=client, stages=stages)
+    assert idle.counts == {"fields_trained": 0, "wells_predicted": 0}
+
+    described = (Path(__file__).parent.parent / "docs/formats.md").read_text(encoding="utf-8")
+    (samples,) = tmp_path.glob("out/models/*/*/samples.json")
+    fitted = json.loads(samples.with_name("model.json").read_text())
+    names = [*fitted, *fitted["members"], *json.loads(samples.read_text())]
+    names += [path.name for path in samples.parent.iterdir()]
+    assert [name for name in names if f"`{name}`" not in described] == []

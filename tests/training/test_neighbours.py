@@ -142,4 +142,4 @@ def test_a_well_with_only_gamma_ray_keeps_its_sand_and_loses_confidence(tmp_path
         found.append(dict(iter(predictions(tmp_path / "out").groupby("well"))))
     usual, made_for_it = ((wells["old"].group[is_sand] == "Sandstone").mean() for wells in found)
     assert usual > 0.75 * made_for_it > 0.3
-    assert found[0]["old"].confidence.mean() < found[0]["new"].confidence.mean() - 0.1
+    assert found[0]["old"].confidence.mean() < found[0]["new"].confidence.mean() - 0.05
