@@ -127,6 +127,7 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
         "in_training": pa.array(in_training),
         "held_out": _named(classes.names, held_out),
         "held_out_confidence": _numbers(held_out_confidence),
+        **dict.fromkeys(("electrofacies", "formation_picked"), pa.nulls(len(table))),
     }
     unseen = pa.array(prediction.answered & (not was_seen))
     truth, answer = (columns[name].filter(unseen) for name in ("label", "lithology"))

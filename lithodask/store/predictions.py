@@ -1,6 +1,9 @@
 """The `predictions/` dataset: its columns and what is recorded of each well."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypedDict
 
 import pyarrow as pa
 
@@ -29,8 +32,21 @@ PREDICTION_SCHEMA = pa.schema(
         ("held_out", pa.string()),
         ("held_out_confidence", pa.float32()),
         ("neighbour_depths", pa.map_(pa.string(), pa.float32())),
+        ("electrofacies", pa.string()),
+        ("formation_picked", pa.bool_()),
     ]
 )
+
+
+class PickedTop(TypedDict):
+    """A top that was carried across from other wells. Depths are in metres along the hole."""
+
+    name: str
+    level: str
+    """`formation` or `group`."""
+    depth: float
+    uncertainty: float
+    """The true top lies within this distance about four times in five."""
 
 
 @dataclass(frozen=True)
@@ -60,3 +76,28 @@ class PredictionRecord:
     """How many of those it got right."""
     columns: int | None = None
     """How many the file has."""
+    electrofacies_fit: str | None = None
+    electrofacies_names: dict[str, str] | None = None
+    """By number, where they give the well its `lithology`: named, and not validated."""
+    electrofacies_samples: dict[str, int] | None = None
+    """By number."""
+    electrofacies_labels: dict[str, dict[str, int]] | None = None
+    """Labelled samples by number, then by class."""
+    picked_from: str | None = None
+    """A digest of the wells whose tops were carried across to this one."""
+    picked_tops: list[PickedTop] | None = None
+    """From the top down."""
+
+    @property
+    def has_model(self) -> bool:
+        """Without one, `model_id` is empty and the well has only electrofacies or picked tops."""
+        return bool(self.model_id)
+
+
+def electrofacies_against_labels(records: Iterable[PredictionRecord]) -> dict[str, dict[str, int]]:
+    """These wells' labelled samples by electrofacies, in order, then by class, commonest first."""
+    table: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        for number, counts in (record.electrofacies_labels or {}).items():
+            table[number].update(counts)
+    return {number: dict(table[number].most_common()) for number in sorted(table, key=int)}
