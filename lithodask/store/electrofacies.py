@@ -43,8 +43,8 @@ def read_electrofacies(folder: Folder, field: str) -> StoredElectrofacies | None
     """None if the field has no fit. A damaged one raises."""
     name = electrofacies_file(field)
     if saved := folder.read_index(name):
-        facies = [FaciesDescription(**each) for each in saved["facies"]]
-        return StoredElectrofacies(**saved | {"facies": facies})
+        saved["facies"] = [FaciesDescription(**each) for each in saved["facies"]]
+        return StoredElectrofacies(**saved)
     if folder.is_damaged_index(name):
         raise DamagedFileError(f"{name} is damaged")
     return None
