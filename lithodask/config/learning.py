@@ -11,7 +11,7 @@ from lithodask.settings import Location, Many, Section, differences
 
 RESERVED_COLUMNS = {
     *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y"),
-    "formation_group",
+    *("formation_group", "bad_hole"),
 }
 
 

@@ -14,11 +14,12 @@ from lithodask.ingest.runs.layout import OF_TOPS, VERTICAL
 from lithodask.ingest.runs.run import METRES, LeftOut, Run
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice, unit_by_vote
-from lithodask.ingest.splice import splice
+from lithodask.ingest.splice import curves_of, splice
 from lithodask.ingest.trajectory import locate_samples
 from lithodask.wells.catalogue import Catalogue
+from lithodask.wells.hole import HOLE_CURVES, bad_hole
 from lithodask.wells.location import COORDINATES, Point, in_utm_zone
-from lithodask.wells.names import unit_key
+from lithodask.wells.names import name_key, unit_key
 from lithodask.wells.tops import formations_of_samples
 
 _SHORTEST_PADDING = 5
@@ -118,6 +119,14 @@ def find_padding(formation_logs: Sequence[np.ndarray], rows: int) -> np.ndarray:
     )
 
 
+def _bad_hole(samples: pa.Table) -> pa.Array:
+    called = {name_key(name): name for name in curves_of(samples)}
+    names = (called.get(name_key(curve), own) for curve, own in HOLE_CURVES.items())
+    logs = (samples[name].to_numpy() if name in samples.column_names else None for name in names)
+    found = bad_hole(samples["depth"].to_numpy(), *logs)
+    return pa.array(found == 1, mask=np.isnan(found))
+
+
 def joined_tops(tops: Sequence[pa.Table]) -> pa.Table:
     return pa.concat_tables(table.select(["depth", "base", "label", *OF_TOPS]) for table in tops)
 
@@ -139,7 +148,9 @@ def compose(
     Everything is in metres, and a missing number is NaN. The keywords are for `locate_samples`.
     """
     samples = splice(runs, notes)
-    columns = {name: samples[name] for name in samples.column_names}
+    columns = {
+        name: samples[name] for name in samples.column_names if name not in HOLE_CURVES.values()
+    }
     depth = samples["depth"].to_numpy()
     if labels:
         from_tables = label_samples(depth, pa.concat_tables(labels), notes)
@@ -155,7 +166,7 @@ def compose(
     logs = [samples[name].to_numpy() for name in formation_logs if name in columns]
     columns["padding"] = find_padding(logs, len(depth))
     notes.count("samples flagged as padding", columns["padding"].sum())
-    return pa.table(columns)
+    return pa.table(columns | {"bad_hole": _bad_hole(samples)})
 
 
 def compose_runs(

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from lithodask.ingest.runs.depth import is_present
 from lithodask.ingest.runs.layout import OF_TOPS, VERTICAL
 from lithodask.ingest.runs.table import Notes
+from lithodask.wells.hole import HOLE_CURVES
 from lithodask.wells.location import COORDINATES
 
 _SAME_DEPTH = 1e-4
@@ -17,7 +18,8 @@ _GAP_STEPS = 1.5
 """Samples further apart than this many steps have a gap between them."""
 _LABEL_REACH = 0.25
 """Metres: a label moves to another grid, but is not spread between scattered samples."""
-NOT_CURVES = ("depth", "base", "label", "formation", *OF_TOPS, *COORDINATES, *VERTICAL)
+_BESIDE_LOGS = (*COORDINATES, *HOLE_CURVES.values())
+NOT_CURVES = ("depth", "base", "label", "formation", *OF_TOPS, *VERTICAL, *_BESIDE_LOGS)
 
 
 def curves_of(samples: pa.Table) -> list[str]:
@@ -78,7 +80,7 @@ def splice(runs: Sequence[pa.Table], notes: Notes) -> pa.Table:
                 held = is_present(columns[name])
                 differing = _differing(columns[name], offered, held & is_present(offered))
                 what = f"samples where its runs disagree on {name}, the first run's value kept"
-                notes.count(what, differing, warn=name not in COORDINATES)
+                notes.count(what, differing, warn=name not in _BESIDE_LOGS)
                 offered = pc.if_else(held, columns[name], offered)
             columns[name] = offered
     return pa.table(columns)

@@ -22,7 +22,7 @@ from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic
 
 WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
-_RARER_COLUMNS = ("formation_group", "tvd", "tvdss")
+_RARER_COLUMNS = ("formation_group", "tvd", "tvdss", "bad_hole")
 METHOD = 2
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 REASONS = ["no reading of the rock", "padding"]
 _DECIMALS = 4  # more would be noise, and treble the file
-_FROM_THE_WELL = ("field", "well", "depth", "base", "tvd", "tvdss", "formation", "formation_group")
+_FROM_THE_WELL = (
+    *("field", "well", "depth", "base", "tvd", "tvdss"),
+    *("formation", "formation_group", "bad_hole"),
+)
 
 
 def _copied(well: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:

@@ -26,6 +26,7 @@ PREDICTION_SCHEMA = pa.schema(
         ("probabilities", pa.map_(pa.string(), pa.float32())),
         ("lof", pa.float32()),
         ("outlier", pa.bool_()),
+        ("bad_hole", pa.bool_()),
         ("outside_training", pa.bool_()),
         ("model_id", pa.string()),
         ("in_training", pa.bool_()),

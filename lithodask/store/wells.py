@@ -27,6 +27,7 @@ def well_schema(curves: Sequence[str]) -> pa.Schema:
             ("well_y", pa.float64()),
             ("tvd", pa.float64()),
             ("tvdss", pa.float64()),
+            ("bad_hole", pa.bool_()),
         ]
     )
 

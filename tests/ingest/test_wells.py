@@ -107,6 +107,7 @@ def test_stored_columns_and_record(project):
         "label",
         "depth",
         "padding",
+        "bad_hole",
         "well_x",
         "well_y",
         *record.readings,

@@ -12,6 +12,7 @@ from lithodask.ingest.runs.matching import candidates, could_be
 from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.table import NoLogsError, Notes, RawTable
 from lithodask.wells.catalogue import Unit
+from lithodask.wells.hole import HOLE_CURVES
 from lithodask.wells.identity import WellHeader
 from lithodask.wells.names import alias_line, name_key, unit_key
 from lithodask.wording import listed
@@ -44,6 +45,8 @@ class Layout:
     """For each curve, best first."""
     could_be: dict[str, list[str]] = field(default_factory=dict)
     """For each curve, the headings of unused columns that resemble it."""
+    of_hole: dict[str, list[Column]] = field(default_factory=dict)
+    """As `candidates`, for the HOLE_CURVES, whether or not the job stores them."""
     coordinates: dict[str, Column] = field(default_factory=dict)
     """By their names in `features.coordinates`."""
     positions: dict[str, Column] = field(default_factory=dict)
@@ -52,7 +55,8 @@ class Layout:
     @property
     def measured(self) -> list[Column]:
         """The columns that may give a curve or a position."""
-        found = [column for columns in self.candidates.values() for column in columns]
+        curves = *self.candidates.values(), *self.of_hole.values()
+        found = [column for columns in curves for column in columns]
         return list(dict.fromkeys([*found, *self.coordinates.values(), *self.positions.values()]))
 
     @property
@@ -291,6 +295,9 @@ def _find_curves(layout: Layout, table: RawTable, rules: Rules, notes: Notes) ->
         if alike := could_be(curve, unused, by_values, rules):
             layout.could_be[curve.name] = alike
     notes.merge(passed_over)
+    for name in HOLE_CURVES:
+        if found := candidates(rules.catalogue.curve(name), free, table.items, rules, Notes()):
+            layout.of_hole[name] = found
     if not layout.candidates and not layout.roles.keys() & {"label", *FORMATIONS}:
         has = listed([column.heading for column in free if column.heading], 20) or "only a depth"
         why = "".join(f"; {line}" for line in passed_over.lines())

@@ -25,7 +25,7 @@ from lithodask.ingest.runs.position import (
     read_vertical_depths,
 )
 from lithodask.ingest.runs.rules import Rules
-from lithodask.ingest.runs.suite import Suite, read_suite
+from lithodask.ingest.runs.suite import Suite, read_hole_curves, read_suite
 from lithodask.ingest.runs.table import NoLogsError, Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice
 from lithodask.wells.catalogue import Unit
@@ -211,7 +211,7 @@ def _log_run(identity: Identity, rows: Rows, layout: Layout, rules: Rules, notes
     for role, values in vertical.items():
         notes.add(f"{role} from {layout.positions[role].heading}")
         columns[role] = to_metres(values, unit.factor)
-    columns |= texts | located
+    columns |= texts | located | read_hole_curves(Rows(table, rows.faults), layout, rules, notes)
     samples = sorted_by_depth(pa.table(columns | dict(sorted(suite.curves.items()))), notes)
     return Run(
         identity,

@@ -1,7 +1,7 @@
 """A well's suite of logs is taken from its columns. One bad curve costs that curve only."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from lithodask.ingest.runs.rules import Rules
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import UnitChoice
 from lithodask.wells.catalogue import Curve
+from lithodask.wells.hole import HOLE_CURVES
 from lithodask.wells.names import name_key, unit_key
 from lithodask.wording import listed
 
@@ -227,3 +228,26 @@ def read_suite(
         if attempt.is_trusted:
             suite.trusted[name_key(curve.name).upper()] = curve.name
     return suite
+
+
+def read_hole_curves(
+    rows: Rows, layout: Layout, rules: Rules, notes: Notes
+) -> dict[str, np.ndarray]:
+    """The curves that tell bad hole, of those that the job does not store.
+
+    Nobody asked for them, so they bear on no other curve, and one in doubt is only noted.
+    """
+    stored = set(map(name_key, rules.stored.curves))  # under another name, a curve keeps its unit
+    if not (wanted := [name for name in layout.of_hole if name_key(name) not in stored]):
+        return {}
+    reader, found = _Reader(rows, replace(layout, candidates=layout.of_hole), rules), {}
+    for name in 2 * list(layout.of_hole):
+        reader.attempt(rules.catalogue.curve(name))
+    for name in wanted:
+        attempt = reader.attempts[name]
+        choice = attempt.conversion and attempt.conversion.choice
+        if doubt := choice.question if choice and choice.certainty == "open" else attempt.fault:
+            notes.add(f"bad hole is judged without {name}: {doubt}")
+        elif attempt.values is not None:
+            found[HOLE_CURVES[name]] = attempt.values
+    return found

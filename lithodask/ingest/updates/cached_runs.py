@@ -37,6 +37,8 @@ def column_digest(column: pa.ChunkedArray) -> str:
         encoded = column.combine_chunks().dictionary_encode()
         codes = encoded.indices.fill_null(-1).to_numpy()
         return digest(encoded.dictionary.to_pylist(), digest_bytes(codes.data))
+    if pa.types.is_boolean(column.type) and column.null_count:
+        column = column.cast(pa.float32())
     return digest_bytes(column.to_numpy().data)
 
 

@@ -1,0 +1,149 @@
+"""Bad hole and core depth shifts, on blind folds of the real wells, with quick fixed forests.
+
+python -m benchmarks.labels bad-hole force2020 geolink
+python -m benchmarks.labels gauge force2020
+python -m benchmarks.labels core-shift force2020
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.metrics import f1_score
+
+from benchmarks.common import config_of, data_folder, print_table
+from lithodask.arrays import Array
+from lithodask.commands.run import run
+from lithodask.features.context import FeatureScaler, FeatureSet, make_features
+from lithodask.job import Job, store_of
+from lithodask.kernels.extra_trees import grow_forest
+from lithodask.kernels.sampling import rare_share_for
+from lithodask.project.fields import Field, Fields
+from lithodask.wells.hole import PAD_CURVES, section_gauge
+from lithodask.wells.logs import WellLogs, class_numbers, logs_of
+
+TREATMENTS = ("neither", "mask the pad readings", "leave the rows out", "show the flag")
+_FOREST = {"n_estimators": 60, "max_features": 0.2, "min_samples_split": 6, "max_samples": 10_000}
+_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    field: Field
+    tables: dict[str, pa.Table]
+    """Of the labelled wells."""
+
+    @property
+    def folds(self) -> dict[str, int]:
+        given = pd.read_csv(data_folder() / self.name / "folds.csv")
+        fold = {" ".join(well.split()): n for well, n in given[["well", "fold"]].to_numpy()}
+        return {well: fold[" ".join(well.split())] for well in self.tables}
+
+
+def data_set(name: str, folder: Path, *settings: str) -> DataSet:
+    config = config_of(name, folder, "cluster.workers=1", *settings)
+    with Job(config) as job:
+        run(job, ["ingest"])
+    store = store_of(config)
+    (field,) = Fields(config, store).by_name.values()
+    wells = {well.well: store.wells.read((well.field, well.well)) for well in field.candidates}
+    return DataSet(name, field, wells)
+
+
+def _treated(logs: WellLogs, is_bad: Array, chosen: FeatureSet, treatment: str) -> Array:
+    if treatment == "mask the pad readings":
+        masked = np.outer(is_bad, np.isin(chosen.curves, PAD_CURVES))
+        logs = replace(logs, readings=np.where(masked, np.float32("nan"), logs.readings))
+    features = make_features(logs, chosen)
+    return np.column_stack([features, is_bad]) if treatment == "show the flag" else features
+
+
+def _blind_answers(data: DataSet, treatment: str, seeds: int) -> Iterator[pd.DataFrame]:
+    """For each seed: a share of the labelled samples and all coal, weighed back to the whole."""
+    curves, classes, folds = data.field.settings.curves, data.field.classes, data.folds
+    chosen = FeatureSet(curves, coordinates=True, logarithmic=["RDEEP", "RMED"], borehole=["CALI"])
+    step = -(-sum(sum(well.labels.values()) for well in data.field.candidates) // _ROWS)
+    parts, columns = [], []
+    for well, table in data.tables.items():
+        logs, label = logs_of(table, curves), class_numbers(table, classes)
+        is_bad = table["bad_hole"].fill_null(False).to_numpy()
+        is_coal = label == classes.names.index("Coal")
+        kept = (is_coal | (np.arange(len(label)) % step == 0)) & (label >= 0)
+        kept &= chosen.readable(logs.readings)
+        parts.append(_treated(logs, is_bad, chosen, treatment)[kept])
+        weight = np.where(is_coal, 1, step)
+        own = {"well": well, "fold": folds[well], "label": label, "bad": is_bad, "weight": weight}
+        columns.append(pd.DataFrame(own)[kept])
+    features, rows = np.vstack(parts), pd.concat(columns, ignore_index=True)
+    for seed in range(seeds):
+        answer = np.zeros(len(rows), int)
+        for fold in set(folds.values()):
+            test = (rows["fold"] == fold).to_numpy()
+            seen = ~test & (np.random.default_rng(seed).random(len(rows)) < rows["weight"] / step)
+            seen = (seen & ~rows["bad"] if treatment == "leave the rows out" else seen).to_numpy()
+            scaler, count = FeatureScaler.of(features[seen], True), len(classes.names)
+            known = scaler.apply(features[seen]), rows["label"][seen].to_numpy()
+            forest = grow_forest(*known, count, _FOREST, seed, rare_share_for(True))
+            answer[test] = forest.mean(scaler.apply(features[test])).argmax(axis=1)
+        yield rows.assign(answer=answer)
+
+
+def _bad_hole_scores(rows: pd.DataFrame, coal: int) -> dict[str, float]:
+    def share(hit: pd.Series, among: pd.Series) -> float:
+        return float(np.average(hit[among], weights=rows["weight"][among]))
+
+    right, is_coal, is_bad = rows["answer"] == rows["label"], rows["label"] == coal, rows["bad"]
+    f1 = f1_score(rows["label"], rows["answer"], average="macro", sample_weight=rows["weight"])
+    return {
+        "Accuracy": share(right, rows["label"] >= 0),
+        "In bad hole": share(right, is_bad),
+        "Macro F1": f1,
+        "Coal recall": share(right, is_coal),
+        "Coal recall in bad hole": share(right, is_coal & is_bad),
+        "False coal in bad hole, %": 100 * share(rows["answer"] == coal, is_bad & ~is_coal),
+        "In the rest, %": 100 * share(rows["answer"] == coal, ~is_bad & ~is_coal),
+    }
+
+
+def bad_hole(name: str, folder: Path, seeds: int) -> None:
+    data = data_set(name, folder / name)
+    coal, scores = data.field.classes.names.index("Coal"), {}
+    for treatment in TREATMENTS:
+        by_seed = [_bad_hole_scores(rows, coal) for rows in _blind_answers(data, treatment, seeds)]
+        scores[treatment] = pd.DataFrame(by_seed).mean()
+    table = pd.DataFrame(scores).T
+    print_table(f"Bad hole in {name}", ["Treatment", *table.columns], table.itertuples())
+
+
+def gauge(name: str, folder: Path, seeds: int) -> None:
+    """How often the section's gauge is within an inch of the bit size, where that is known."""
+    errors = []
+    for table in data_set(name, folder / "sizes", "curves=[GR, CALI, BS]").tables.values():
+        depth, caliper, size = (table[column].to_numpy() for column in ("depth", "CALI", "BS"))
+        error = np.abs(section_gauge(depth, caliper) - size)
+        errors.append(error[~np.isnan(error)])
+    row = sum(len(own) > 0 for own in errors), float((np.concatenate(errors) < 1).mean())
+    print_table(f"Gauge in {name}", ["Wells", "Samples within an inch"], [row])
+
+
+def main() -> None:
+    studies = {"bad-hole": bad_hole, "gauge": gauge}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=studies)
+    parser.add_argument("sets", nargs="+", choices=["force2020", "geolink"])
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--stores", type=Path, help="a folder in which to keep the ingested wells")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in given.sets:
+            studies[given.study](name, given.stores or Path(scratch), given.seeds)
+
+
+if __name__ == "__main__":
+    main()
