@@ -8,6 +8,7 @@ from lithodask.kernel_cache import ensure_kernel_cache
 if TYPE_CHECKING:
     from lithodask.api import (
         WellPlot,
+        apply,
         export,
         load_model,
         plot_well,
@@ -27,6 +28,7 @@ __all__ = [
     "LithodaskError",
     "TrainedModel",
     "WellPlot",
+    "apply",
     "export",
     "load_model",
     "plot_well",

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lithodask.commands import run as run_stage
+from lithodask.config.learning import is_model_file
 from lithodask.config.load import check_config, load_config
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 Names = str | Sequence[str] | None
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
 
 def _config(source: ConfigSource) -> Config:
@@ -93,9 +95,10 @@ def export(
     probabilities: bool | None = None,
     results_only: bool | None = None,
     min_thickness: float | None = None,
+    with_samples: bool = False,
     client: Client | None = None,
 ) -> Exported:
-    """Write `las` files, or tables of `beds`, `zones` or `tops`, into a folder.
+    """Write `las` files, tables of `beds`, `zones` or `tops`, or `model` files into a folder.
 
     `net` takes the place of `lithology.net`, and the other options that of the config's `export`.
     """
@@ -107,11 +110,51 @@ def export(
             format,
             os.fspath(to),
             None if net is None else _as_list(net),
+            with_samples,
             depth_unit=depth_unit,
             probabilities=probabilities,
             results_only=results_only,
             min_thickness=min_thickness,
         )
+
+
+def _paths(given: Paths) -> list[str]:
+    paths = [given] if isinstance(given, str | os.PathLike) else given or ()
+    return [os.fspath(path) for path in paths]
+
+
+def apply(
+    model: str | os.PathLike[str],
+    files: Paths,
+    to: str | os.PathLike[str],
+    *,
+    format: str = "parquet",
+    tops: Paths = None,
+    surveys: Paths = None,
+    well_heads: Paths = None,
+    depth_unit: str | None = None,
+    probabilities: bool | None = None,
+    results_only: bool | None = None,
+    **settings: Any,
+) -> Exported:
+    """Answer for the wells in some files with a model file, and write a file for each.
+
+    It takes no config. `settings` are those of an input, such as `units` and `columns`.
+    """
+    from lithodask.commands import apply as apply_stage
+
+    tables = {"tops": _paths(tops), "surveys": _paths(surveys), "well_heads": _paths(well_heads)}
+    return apply_stage.apply(
+        os.fspath(model),
+        _paths(files),
+        os.fspath(to),
+        format,
+        tables,
+        settings,
+        depth_unit=depth_unit,
+        probabilities=probabilities,
+        results_only=results_only,
+    )
 
 
 def read_zones(
@@ -196,9 +239,18 @@ def read_predictions(
 
 
 def load_model(config: ConfigSource, field: str | None = None) -> TrainedModel:
-    """The model that `predict` uses for a field, which needs no naming if it is the only one."""
+    """The model that `predict` uses for a field, which needs no naming if it is the only one.
+
+    In place of a config, it takes a `.lithodask` file, which holds one model.
+    """
     from lithodask.project.predict_frame import TrainedModel
 
+    if not isinstance(config, Mapping):
+        location = os.path.expanduser(config)
+        if is_model_file(location):
+            if field is not None:
+                raise ConfigError("a model file holds one model, so it takes no field")
+            return TrainedModel.open(location)
     settings = _config(config)
     fields = Fields(settings, _existing_store(settings))
     if field is None and len(fields.by_name) != 1:

@@ -2,9 +2,11 @@
 
 import errno
 import importlib
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 from lithodask.redaction import redacted
 
@@ -76,3 +78,13 @@ def explain(error: BaseException) -> str:
         return "each worker that took it died, as when out of memory; raise cluster.memory"
     kind = "" if isinstance(error, LithodaskError) else f"{type(error).__name__}: "
     return redacted(f"{kind}{error}")
+
+
+def outcome_of(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The result, or a Failure; but an error that would stop every other item too is raised."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        if stops_the_run(error):
+            raise
+        return Failure(explain(error))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lithodask.config.schema import Config
-from lithodask.errors import Failure, explain, stops_the_run
+from lithodask.errors import Failure, explain, outcome_of, stops_the_run
 from lithodask.redaction import redacted, remember_secrets
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
@@ -54,6 +54,10 @@ class Job(contextlib.AbstractContextManager):
     prune: bool = False
     given_client: Client | None = None
     retrain: bool = False
+    in_process: bool = False
+    """`for_each` needs no cluster."""
+    utm_zone: str = ""
+    """The one to store wells in, wherever it suits them."""
     problems: list[Problem] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -90,10 +94,14 @@ class Job(contextlib.AbstractContextManager):
         """Run `function(item, *shared)` on the workers, showing progress."""
         if not items:
             return
-        from lithodask.cluster.batches import for_each
-
         self.progress(step, 0, len(items))
-        results = for_each(self.client, function, items, *shared)
+        results: Iterator[tuple[Item, Result | Failure]]
+        if self.in_process:
+            results = ((item, outcome_of(function, item, *shared)) for item in items)
+        else:
+            from lithodask.cluster.batches import for_each
+
+            results = for_each(self.client, function, items, *shared)
         for done, (item, result) in enumerate(results, start=1):
             self.progress(step, done, len(items))
             yield item, Failure(redacted(result.reason)) if isinstance(result, Failure) else result

@@ -78,7 +78,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _located(path: str, info: ValidationInfo) -> str:
+def located(path: str, info: ValidationInfo) -> str:
     """A URL as it is; a path made absolute, with `/` between its parts on every system."""
     if "://" in path and not _WINDOWS_ROOT.match(path):
         return path
@@ -126,7 +126,7 @@ Location = Annotated[
     str,
     BeforeValidator(lambda path: os.fspath(path) if isinstance(path, os.PathLike) else path),
     Field(min_length=1),
-    AfterValidator(_located),
+    AfterValidator(located),
 ]
 """An fsspec URL, or a path made absolute from the config file's folder."""
 

@@ -44,7 +44,7 @@ def test_every_shipped_config_loads(path):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_pages_settings_commands_and_links_exist(path):
-    for block in blocks(path, "yaml"):
+    for block in (block for block in blocks(path, "yaml") if ".lithodask" not in block):
         assert check_config({"store": "out", "inputs": {"path": "wells"}, **yaml.safe_load(block)})
     for name, *arguments in commands(path):
         assert typer.main.get_command(app).commands[name].make_context(name, arguments)
@@ -55,7 +55,7 @@ def test_a_pages_settings_commands_and_links_exist(path):
 @pytest.mark.slow
 def test_the_guides_commands_run_in_order(tmp_path):
     write_wells(tmp_path / "wells", samples=300)
-    names = "your-wells", "experiments", "outputs", "exports", "zones"
+    names = "your-wells", "experiments", "outputs", "exports", "zones", "handover"
     guides = [ROOT / f"docs/{name}.md" for name in names]
     for arguments in (arguments for guide in guides for arguments in commands(guide)):
         command = [sys.executable, "-m", "lithodask", *arguments]

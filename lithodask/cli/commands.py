@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lithodask import __version__
+from lithodask.cli.apply import apply
 from lithodask.cli.session import finish, guarded, open_job, say
 
 app = typer.Typer(
@@ -150,7 +151,7 @@ def export(
     config: ConfigPath,
     to: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
     format: Annotated[
-        str, typer.Option(metavar="las|beds|zones|tops", help="What to write.")
+        str, typer.Option(metavar="las|beds|zones|tops|model", help="What to write.")
     ] = "las",
     net: Annotated[
         list[str] | None, typer.Option(metavar="CLASS", help="zones: a net class; repeat for more.")
@@ -167,9 +168,12 @@ def export(
     min_thickness: Annotated[
         float | None, typer.Option(metavar="METRES", help="beds: thinner ones join a neighbour.")
     ] = None,
+    with_samples: Annotated[
+        bool, typer.Option("--with-samples", help="model: hand over the training samples too.")
+    ] = False,
     overrides: Overrides = None,
 ) -> None:
-    """Write a LAS file per well, or tables of beds, zones or tops."""
+    """Write a LAS file per well, tables of beds, zones or tops, or models to hand over."""
     from lithodask.cli import display
     from lithodask.commands import export
 
@@ -179,13 +183,23 @@ def export(
             format,
             to,
             net or None,
+            with_samples,
             depth_unit=depth_unit,
             probabilities=probabilities,
             results_only=results_only,
             min_thickness=min_thickness,
         )
     display.show(f"Files exported: {len(exported.files):,}")
+    for model in exported.models:
+        holds = "with" if model.with_samples else "without"
+        display.show(
+            f"{model.file}: {holds} training samples; held-out accuracy {model.accuracy:.3f}"
+            f" (in the store, {model.store_accuracy:.3f})"
+        )
     finish(exported.problems)
+
+
+app.command()(apply)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from distributed import Client, KilledWorker, as_completed
 
 from lithodask.cluster.submit import submit, thread_count
-from lithodask.errors import Failure, explain, stops_the_run
+from lithodask.errors import Failure, outcome_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,15 +24,7 @@ def _batches(items: Sequence[Item], threads: int) -> Iterator[list[Item]]:
 
 
 def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any) -> list[Any]:
-    results = []
-    for item in batch:
-        try:
-            results.append(function(item, *shared))
-        except Exception as error:
-            if stops_the_run(error):
-                raise
-            results.append(Failure(explain(error)))
-    return results
+    return [outcome_of(function, item, *shared) for item in batch]
 
 
 def for_each(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +14,7 @@ from lithodask.errors import ConfigError
 from lithodask.exports.beds import bed_files
 from lithodask.exports.destination import Destination
 from lithodask.exports.las_files import write_las_files
+from lithodask.exports.model_file import ExportedModel, write_model_files
 from lithodask.exports.tops import tops_files
 from lithodask.exports.workbook import MOST_ROWS, workbook_bytes
 from lithodask.exports.zone_table import zone_table
@@ -27,14 +28,22 @@ _FILES = {
     "beds": ["beds.csv", "thickness.csv"],
     "zones": ["zones.csv", "zones.xlsx"],
     "tops": ["tops.csv"],
+    "model": ["field.lithodask"],
 }
-_ONLY_FOR = {"probabilities": "las", "results_only": "las", "min_thickness": "beds", "net": "zones"}
+_ONLY_FOR = {
+    "probabilities": "las",
+    "results_only": "las",
+    "min_thickness": "beds",
+    "net": "zones",
+    "with_samples": "model",
+}
 
 
 @dataclass(frozen=True)
 class Exported:
     files: list[str]
     problems: list[Problem]
+    models: list[ExportedModel] = field(default_factory=list)
 
 
 def _check_format(format: str, options: dict[str, Any]) -> None:
@@ -54,6 +63,7 @@ def _check_folder(config: Config, format: str, to: str) -> None:
             raise ConfigError(f"{to} belongs to the store; export to another folder")
         for source in (source for kind in ROLES for source in getattr(config, kind)):
             is_read = file.is_relative_to(source.path) or file.match(source.path)
+            is_read &= format != "model"  # no reader takes such a file
             if is_read and (file == PurePath(source.path) or not file.is_relative_to(store)):
                 raise ConfigError(
                     f"the next run would read files in {to} as inputs; export to another folder,"
@@ -82,7 +92,12 @@ def settings_with(config: Config, **options: Any) -> Export:
 
 
 def export(
-    job: Job, format: str, to: str, net: Sequence[str] | None = None, **options: Any
+    job: Job,
+    format: str,
+    to: str,
+    net: Sequence[str] | None = None,
+    with_samples: bool = False,
+    **options: Any,
 ) -> Exported:
     """Workers make the files and this process writes them, so only it need see `to`.
 
@@ -90,7 +105,7 @@ def export(
     """
     to = to if "://" in to else os.path.abspath(os.path.expanduser(to))
     format, settings = format.lower(), settings_with(job.config, **options)
-    _check_format(format, options | {"net": net})
+    _check_format(format, options | {"net": net, "with_samples": with_samples})
     _check_folder(job.config, format, to)
     job.store.check()
     fields, unit = Fields(job.config, job.store), settings.depth_unit or "m"
@@ -100,13 +115,22 @@ def export(
         "tops": tops_files(job, fields, unit),
     }
     destination = Destination(to, job.config.storage_options)
+    models = []
     try:
+        if format == "model":
+            models = write_model_files(job, fields, destination, with_samples)
         if format == "las":
             write_las_files(job, fields, destination, settings)
         for name, data in tables.get(format, ()):
             destination.write(name, data)
     finally:
         destination.save_receipt()
+    return exported_to(destination, job.problems, models)
+
+
+def exported_to(
+    to: Destination, problems: list[Problem], models: Sequence[ExportedModel] = ()
+) -> Exported:
     reason = "not overwritten: it is not lithodask's, or was edited; move it away"
-    job.problems += [Problem(destination.folder.path(n), reason) for n in destination.in_the_way]
-    return Exported(sorted(map(destination.folder.path, destination.files)), job.problems)
+    problems += [Problem(to.folder.path(name), reason) for name in to.in_the_way]
+    return Exported(sorted(map(to.folder.path, to.files)), problems, [*models])

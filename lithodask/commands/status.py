@@ -37,7 +37,7 @@ def _check_lenders(job: Job, fields: Fields, is_behind: bool, dry_run: bool) -> 
     named = {source.field for source in job.config.inputs}
     known = sorted(filter(None, named | fields.by_name.keys()))
     for name, own in job.config.fields.items():
-        lender, setting = own.model_from, f"fields.{name}.model_from"
+        lender, setting = own.lender, f"fields.{name}.model_from"
         if lender and lender not in known and not fields.models.ids(lender):
             if is_behind and None in named:
                 reason = f"no field is called '{lender}', unless files that are not read yet are"
@@ -68,6 +68,7 @@ def status(job: Job, stages: Sequence[str] = tuple(STAGES), dry_run: bool = Fals
         and fields.lacks_model(fields.by_name[owner])
         and not field.settings.model_id
     }
+    waiting |= {name for name, field in fields.by_name.items() if fields.lacks_copy(field)}
     stale += [Step("predict", f"field {name}", "it gets a new model") for name in sorted(waiting)]
     plan = plan_predictions(job, fields)
     stale += [

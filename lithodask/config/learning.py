@@ -3,12 +3,20 @@
 import copy
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, create_model, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from lithodask.models import KINDS
 from lithodask.models.base import ModelSettings
-from lithodask.settings import Location, Many, Section, differences
+from lithodask.settings import Location, Many, Section, differences, located
 
+MODEL_SUFFIX = ".lithodask"
 RESERVED_COLUMNS = {
     *("field", "well", "label", "depth", "base", "padding", "formation", "well_x", "well_y"),
     *("formation_group", "bad_hole"),
@@ -197,6 +205,25 @@ class NamedWell(Section):
         return {"well": given} if isinstance(given, str | int) else given
 
 
+def is_model_file(name: str) -> bool:
+    return name.partition("?")[0].lower().endswith(MODEL_SUFFIX)
+
+
+def _field_or_file(name: str, info: ValidationInfo) -> str:
+    return located(name, info) if is_model_file(name) else name
+
+
 class FieldSettings(Learning):
-    model_from: str | None = Field(None, description="The field whose model this one borrows.")
+    model_from: Annotated[str, AfterValidator(_field_or_file)] | None = Field(
+        None, description="The field, or the `.lithodask` file, whose model this one borrows."
+    )
     model_id: str | None = Field(None, description="Pins the field to one of its stored models.")
+
+    @property
+    def model_file(self) -> str | None:
+        return self.model_from if is_model_file(self.model_from or "") else None
+
+    @property
+    def lender(self) -> str | None:
+        """The field that `model_from` names."""
+        return None if self.model_file else self.model_from

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import yaml
 from pydantic import ValidationError
 
+from lithodask.config.model_file import ReaderSettings, card_at
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, InputError
 from lithodask.redaction import SECRET_KEY
@@ -94,7 +95,37 @@ def _check_no_value_in_key(settings: Any, origin: str, above: tuple[str, ...] = 
 def check_config(settings: Any, folder: str = "", origin: str = "config") -> Config:
     """Check settings whose relative paths start at `folder`."""
     _check_no_value_in_key(settings, origin)
-    return check_section(Config, settings, folder, origin)
+    config = check_section(Config, settings, folder, origin)
+    for field, own in config.fields.items():
+        if own.model_file:
+            config = _reading_as_model_file(config, field, own.model_file)
+    return config
+
+
+def _reading_as_model_file(config: Config, field: str, location: str) -> Config:
+    """The field gets the curves of the model. The config's own names and ranges come first."""
+    try:
+        card = card_at(location, config.storage_options)
+    except ConfigError as error:
+        raise ConfigError(f"fields.{field}.model_from: {error}") from None
+    reading, own = ReaderSettings.model_validate(card["reading"]), config.fields[field]
+    if "curves" in own.model_fields_set and set(own.curves) != set(reading.curves):
+        curves = ", ".join(reading.curves)
+        raise ConfigError(f"fields.{field}.curves: its model file reads {curves}; take this out")
+    changes: dict[str, Any] = {"curves": reading.curves}
+    if reading.coordinates and not config.settings_for(field).features.coordinates:
+        changes["features"] = own.features.model_copy(update={"coordinates": reading.coordinates})
+    aliases = {
+        curve: list(dict.fromkeys([*config.aliases.get(curve, ()), *names]))
+        for curve, names in reading.aliases.items()
+    }
+    return config.model_copy(
+        update={
+            "fields": config.fields | {field: own.model_copy(update=changes)},
+            "aliases": config.aliases | aliases,
+            "catalogue": reading.catalogue | config.catalogue,
+        }
+    )
 
 
 def check_section(
@@ -122,6 +153,15 @@ def _shown_key(key_path: str) -> str:
     return ".".join(names[: secret + 1])
 
 
+def apply_overrides(settings: dict[str, Any], overrides: Sequence[str]) -> None:
+    for override in overrides:
+        key_path, equals, value = override.partition("=")
+        shown = _shown_key(key_path)
+        if not equals:
+            raise ConfigError(f"--set {shown}: write it as key.path=value")
+        assign(settings, key_path.strip(), _parse(value, f"--set {shown}"))
+
+
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     try:
         settings = _parse(decode(Path(path).read_bytes(), None), str(path))
@@ -131,10 +171,5 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
         raise ConfigError(f"cannot read the config {path}: {error.strerror}") from None
     if not isinstance(settings, dict):
         raise ConfigError(f"{path}: a config is a YAML mapping with at least `store` and `inputs`")
-    for override in overrides:
-        key_path, equals, value = override.partition("=")
-        shown = _shown_key(key_path)
-        if not equals:
-            raise ConfigError(f"--set {shown}: write it as key.path=value")
-        assign(settings, key_path.strip(), _parse(value, f"--set {shown}"))
+    apply_overrides(settings, overrides)
     return check_config(settings, str(Path(path).absolute().parent), str(path))

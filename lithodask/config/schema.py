@@ -75,7 +75,7 @@ class Config(Learning, Reading, Section):
 
     def curves_for(self, field: str) -> list[str]:
         """The curves that a field's wells are predicted from."""
-        return self.settings_for(self.settings_for(field).model_from or field).curves
+        return self.settings_for(self.settings_for(field).lender or field).curves
 
     @property
     def stored_curves(self) -> list[str]:

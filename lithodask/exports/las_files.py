@@ -34,7 +34,7 @@ def _distinct_name(key: WellKey) -> str:
     return safe_name("\0".join(key)) + ".las"
 
 
-def file_names(keys: Iterable[WellKey]) -> dict[WellKey, str]:
+def file_names(keys: Iterable[WellKey], ending: str = ".las") -> dict[WellKey, str]:
     """`FIELD_WELL.las`. A name gets a digest only if some system could not tell or hold it."""
     plain = {key: _plain_name(key) for key in keys}
     uses = Counter(name.casefold() for name in plain.values())
@@ -43,7 +43,8 @@ def file_names(keys: Iterable[WellKey]) -> dict[WellKey, str]:
         fits = name != ".las" and len(name.encode()) <= _LONGEST_NAME
         return fits and uses[name.casefold()] == 1 and not _WINDOWS_DEVICE.match(name)
 
-    return {key: name if is_usable(name) else _distinct_name(key) for key, name in plain.items()}
+    names = {key: name if is_usable(name) else _distinct_name(key) for key, name in plain.items()}
+    return {key: name.removesuffix(".las") + ending for key, name in names.items()}
 
 
 def _las_of(

@@ -39,7 +39,7 @@ class BlockedWell(Sized):
 
     @classmethod
     def of(cls, logs: WellLogs, chosen: FeatureSet) -> Self:
-        compared = _compared_curves(chosen)
+        compared = compared_curves(chosen)
         values = linearised(logs.readings, chosen.is_logarithmic)[:, compared]
         known = ~np.isnan(values)
         read = known.any(axis=1) | (not known.any())  # a well always has a cell
@@ -105,7 +105,7 @@ def _overlaps(depth: Array, base: Array, thickness: float) -> tuple[Array, Any]:
     return ((touched + 0.5) * thickness).astype(np.float32), matrix
 
 
-def _compared_curves(chosen: FeatureSet) -> list[int]:
+def compared_curves(chosen: FeatureSet) -> list[int]:
     """Those of `SCALES`, made up to as many from the other curves of the rock."""
     usable = np.flatnonzero(chosen.is_informative).tolist() or [0]
     return sorted(usable, key=lambda at: chosen.canonical[at] not in SCALES)[: len(SCALES)]

@@ -6,7 +6,7 @@ too; nothing is filled in. Repeated points count once, and a point is not its ow
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Reference(Sized):
     centre: Array = field(compare=False)
     spread: Array = field(compare=False)
     points: Array = field(compare=False)
+    ranges: Array | None = field(default=None, compare=False)
+    """For `beyond_range`, where the points have been taken out."""
 
     @classmethod
     def of(cls, readings: Array, is_logarithmic: Array) -> "Reference":
@@ -47,7 +49,13 @@ class Reference(Sized):
     def save(self) -> tuple[dict[str, Array], Array]:
         """How readings are scaled, and the points, which are training samples."""
         scale = {"columns": self.columns, "centre": self.centre, "spread": self.spread}
+        scale |= {} if self.ranges is None else {"ranges": self.ranges}
         return {"is_logarithmic": self.is_logarithmic, **scale}, self.points
+
+    def without_points(self) -> "Reference":
+        """It scales readings and knows their ranges, but gives no scores."""
+        ranges = _ranges(self) if self.ranges is None else self.ranges
+        return replace(self, digest="", points=self.points[:0].copy(), ranges=ranges)
 
     @classmethod
     def load(cls, scale: Mapping[str, Array], points: Array) -> "Reference":
@@ -77,7 +85,7 @@ class Reference(Sized):
         """Samples by k; NaN for a sample with too few curves. One query serves every k."""
         scaled = self.scale(readings)
         scores = np.full((len(scaled), len(neighbors)), np.nan, np.float32)
-        for has, rows in by_curves(scaled):
+        for has, rows in by_curves(scaled) if len(self.points) else ():
             is_enough = sum(has) >= min(FEWEST_CURVES, max(1, len(has)))
             if is_enough and (space := _neighbourhood(self, has, max(neighbors))):
                 scores[rows] = space.factors(scaled[rows][:, has], neighbors)
@@ -85,7 +93,7 @@ class Reference(Sized):
 
     def beyond_range(self, readings: Array) -> Array:
         """Which samples have a reading past all but a thousandth of the reference, either way."""
-        low, high = _ranges(self)
+        low, high = _ranges(self) if self.ranges is None else self.ranges
         scaled = self.scale(readings)
         return ((scaled < low) | (scaled > high)).any(axis=1)
 

@@ -15,10 +15,10 @@ from lithodask.ingest.runs.run import METRES, LeftOut, Run
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import DEPTH, UnitChoice, unit_by_vote
 from lithodask.ingest.splice import curves_of, splice
-from lithodask.ingest.trajectory import locate_samples
+from lithodask.ingest.trajectory import locate_samples, stations_in_metres
 from lithodask.wells.catalogue import Catalogue
 from lithodask.wells.hole import HOLE_CURVES, bad_hole
-from lithodask.wells.location import COORDINATES, Point, in_utm_zone
+from lithodask.wells.location import COORDINATES, ZONE_REACH, Point, arc_from_zone, in_utm_zone
 from lithodask.wells.names import name_key, unit_key
 from lithodask.wells.tops import formations_of_samples
 
@@ -170,21 +170,35 @@ def compose(
 
 
 def compose_runs(
-    runs: Sequence[Run], formation_logs: Sequence[str], notes: Notes, utm_zone: str = ""
+    runs: Sequence[Run],
+    formation_logs: Sequence[str],
+    notes: Notes,
+    utm_zone: str = "",
+    tables: Mapping[str, Sequence[Run]] | None = None,
 ) -> pa.Table:
-    """As `compose`, for one well's runs outside a store.
+    """As `compose`, for one well's runs outside a store, with its other `tables` by kind.
 
     Latitude and longitude count only given the `utm_zone` of the wells that it will be set beside.
     """
-    degrees = next(filter(None, (run.head.degrees for run in runs)), None)
-    heights = (run.head.elevation_metres((run.depth_unit or METRES).factor) for run in runs)
+    tops, surveys, heads = ((tables or {}).get(k, ()) for k in ("tops", "surveys", "well_heads"))
+
+    def factor(run: Run) -> float:
+        return (run.depth_unit or runs[0].depth_unit or METRES).factor
+
+    degrees = next(filter(None, (run.head.degrees for run in (*heads, *runs, *tops))), None)
+    if utm_zone and degrees and arc_from_zone(degrees, utm_zone) > ZONE_REACH:
+        notes.add(f"it lies far outside the model's UTM zone, {utm_zone}", warn=True)
+        degrees = None
+    on_grid = next(filter(None, (run.head.grid for run in heads)), None)
+    heights = (run.head.elevation_metres(factor(run)) for run in (*heads, *surveys, *runs))
     return compose(
         [run.samples for run in runs],
         [],
-        [],
+        [in_metres(run.samples, factor(run)) for run in tops],
         formation_logs,
         notes,
-        head=in_utm_zone(degrees, utm_zone) if degrees and utm_zone else None,
+        surveys=[stations_in_metres(run.samples, factor(run)) for run in surveys],
+        head=degrees and in_utm_zone(degrees, utm_zone) if utm_zone else on_grid,
         elevation=next((height for height in heights if height is not None), None),
         depth_kind=runs[0].depth_kind,
     )

@@ -172,6 +172,8 @@ class Model(Sized, ABC):
     """`predict_candidates` gets together the candidates that differ only in these."""
     is_mixed: ClassVar[bool] = True
     """Whether its probabilities are good enough to average with other models'."""
+    holds_samples: ClassVar[bool] = True
+    """Whether what it saves may hold training samples, and so is handed over only on request."""
 
     @classmethod
     @abstractmethod

@@ -78,6 +78,7 @@ def _as_forest(tree: dict[str, Any]) -> "Forest":
 class BoostedTrees(Model):
     name = "boosted_trees"
     Settings = BoostedTreesSettings
+    holds_samples = False
 
     prior: Array
     forests: list["Forest"]

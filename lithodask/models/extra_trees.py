@@ -68,6 +68,7 @@ class ExtraTreesSettings(ModelSettings):
 class ExtraTrees(Model):
     name = "extra_trees"
     Settings = ExtraTreesSettings
+    holds_samples = False
     # A forest grown with the loosest of these contains one for every tighter setting.
     shared_parameters = ("n_estimators", "max_depth", "min_samples_split")
 

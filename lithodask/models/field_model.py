@@ -1,7 +1,7 @@
 """Everything that turns one well's logs into lithology for a field."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -64,7 +64,10 @@ class FieldModel(Sized):
         readable = chosen.readable(logs.readings)
         features = self.scaler.apply(make_features(logs, chosen)[readable])
         middle = cells(logs.depth, logs.base)[0][readable]
-        if neighbours:
+        if neighbours and not neighbours.wells:
+            unknown = np.full((len(features), neighbours.width), np.nan, np.float32)
+            features = np.hstack([features, unknown])
+        elif neighbours:
             blocked = BlockedWell.of(logs, chosen)
             others = neighbours.others(blocked, Profile.of(logs, chosen), identifiers)
             correlation = neighbours.correlate(blocked, others, neighbours.count)
@@ -94,6 +97,21 @@ class FieldModel(Sized):
             lof,
             bool(strange.sum() > OUTSIDE_SHARE * len(strange)),
             levels,
+        )
+
+    def without_samples(self, blend: Blend) -> Self:
+        """The model less its neighbours, LOF's reference points and members such as the SVM.
+
+        `blend` is of the members that stay. Nothing that the result saves is a training sample.
+        """
+        members = {name: own for name, own in self.members.items() if not own.holds_samples}
+        lenders = self.neighbours
+        return replace(
+            self,
+            reference=self.reference.without_points(),
+            neighbours=lenders and lenders.only(np.zeros(len(lenders.wells), bool)),
+            members=members,
+            blend=blend,
         )
 
     def save(self) -> tuple[dict[str, Any], dict[str, Any]]:

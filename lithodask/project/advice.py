@@ -56,6 +56,9 @@ def _unused_by_borrower(field: Field, config: Config) -> Iterator[str]:
     own = config.fields[field.name].model_dump(exclude_unset=True, include={*Learning.model_fields})
     for section, key in (("lithology", "rename"), ("outliers", "flag_above")):
         own.get(section, {}).pop(key, None)
+    if field.settings.model_file:  # these say how its wells are read
+        own.pop("curves", None)
+        own.get("features", {}).pop("coordinates", None)
     if unused := [name for name, value in own.items() if value != {}]:
         yield f"it borrows its model, so its own settings under {listed(unused)} do nothing"
 

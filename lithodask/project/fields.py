@@ -16,6 +16,7 @@ from lithodask.settings import differences, suggest
 from lithodask.store.dataset import Entry
 from lithodask.store.files import open_location
 from lithodask.store.layout import Store
+from lithodask.store.model_archive import ModelArchive
 from lithodask.store.models import History, StoredModel, StoredModels
 from lithodask.store.wells import WellRecord
 from lithodask.wells.classes import Classes
@@ -189,7 +190,7 @@ class Fields:
         """With `retrain`, no model of an earlier method counts as up to date."""
         self._retrain = retrain
         self.models = StoredModels(store.folder)
-        self._config = config
+        self._config, self._folder = config, store.folder
         self.by_name: dict[str, Field] = {}
         added = [
             curve
@@ -279,8 +280,29 @@ class Fields:
         loss = clear_loss(live.card(), new.card())
         return HeldBack(new, live, loss) if loss else None
 
+    def archive_of(self, field: Field) -> ModelArchive:
+        return ModelArchive(field.settings.model_file or "", self._config.storage_options)
+
+    def lacks_copy(self, field: Field) -> bool:
+        """Whether it borrows from a model file of which the store has no whole copy."""
+        if not field.settings.model_file:
+            return False
+        copy = self.archive_of(field).copy_in(self._folder)
+        is_stored = copy.model_id in self.models.ids(copy.field)
+        return not is_stored or bool(self._damage(copy.field, copy.model_id))
+
+    def _copy_of_file(self, field: Field) -> StoredModel:
+        copy, pinned = self.archive_of(field).copy_in(self._folder), field.settings.model_id
+        if pinned not in (None, copy.model_id):
+            raise LithodaskError(f"model_id is {pinned}, but its model file holds {copy.model_id}")
+        if not self.models.find(copy.field, copy.model_id):
+            raise LithodaskError("the store has no copy of its model file yet: use `lithodask run`")
+        return copy
+
     def model_for(self, field: Field) -> StoredModel:
         """The pinned model; else the one that is called for, unless it is missing or held back."""
+        if field.settings.model_file:
+            return self._copy_of_file(field)
         owner = field.settings.model_from or field.name
         lender = self.by_name.get(owner)
         pinned = field.settings.model_id or self._config.settings_for(owner).model_id

@@ -1,9 +1,11 @@
 """`lithodask predict`: a prediction for each well whose logs or model changed."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lithodask.digests import digest
-from lithodask.errors import Failure, LithodaskError
+from lithodask.errors import ConfigError, Failure, LithodaskError
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Field, Fields, well_digest
 from lithodask.project.summary import model_warnings
@@ -67,9 +69,9 @@ def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
     curves, ingested = card["settings"]["curves"], job.config.curves_for(field.name)
     if lacking := [curve for curve in curves if curve not in ingested]:
         raise LithodaskError(f"model {model.model_id} needs {', '.join(lacking)} in `curves`")
-    located = job.config.settings_for(field.settings.model_from or field.name).features.coordinates
+    located = job.config.settings_for(field.settings.lender or field.name).features.coordinates
     for name, given in (("coordinates", located), ("tops", job.config.tops)):
-        if card["uses"][name] and not given:
+        if card["uses"][name] and not given and not field.settings.model_file:
             raise LithodaskError(
                 f"model {model.model_id} needs the `{name}` that it was trained with"
             )
@@ -127,8 +129,30 @@ def plan_predictions(job: Job, fields: Fields) -> PredictionPlan:
     return plan
 
 
-def predict(job: Job) -> None:
+def _with_model_files(job: Job) -> Fields:
+    """The fields, once the store has a copy of each model file that one borrows from."""
     fields = Fields(job.config, job.store)
+    lacking = {f.settings.model_file: f for f in fields.by_name.values() if fields.lacks_copy(f)}
+    for field in lacking.values():
+        try:
+            fields.archive_of(field).copy_to(job.store.folder)
+        except ConfigError as error:
+            job.problems.append(Problem(f"fields.{field.name}.model_from", str(error)))
+    return Fields(job.config, job.store) if lacking else fields
+
+
+def _notes(plan: PredictionPlan) -> Iterator[Problem]:
+    wells = defaultdict(list)
+    for (field, well), entry in sorted(plan.current.items()):
+        for note in entry.record.notes or ():
+            wells[field, note].append(well)
+    for (field, note), names in wells.items():
+        subject = f"well {names[0]}" if len(names) == 1 else f"each of {listed(names)}"
+        yield Problem(f"{subject} of field {field}", note, left_out=False)
+
+
+def predict(job: Job) -> None:
+    fields = _with_model_files(job)
     plan, predictions = plan_predictions(job, fields), job.store.predictions
     fields.models.save_index()
     job.problems.extend(plan.problems.values())
@@ -151,7 +175,7 @@ def predict(job: Job) -> None:
     if mended:
         note = f"the files of {listed(mended)} were damaged or missing, and were made again"
         job.problems.append(Problem("predictions/", note, left_out=False))
-    job.problems += model_warnings(fields, job.store).values()
+    job.problems += [*_notes(plan), *model_warnings(fields, job.store).values()]
     for key in plan.obsolete:
         if key not in plan.current:
             predictions.remove(key)

@@ -1,63 +1,34 @@
-"""A stored model applied to one well, given as a pandas DataFrame or as a file."""
+"""A trained model applied to one well in this process: a data frame, an object or a file."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lithodask.config.inputs import Input
+from lithodask.config.model_file import ReaderSettings
 from lithodask.config.schema import Config
-from lithodask.errors import InputError, explain
-from lithodask.ingest.compose import compose_runs
-from lithodask.ingest.readers.files import read_file
-from lithodask.ingest.readers.frames import FrameWell, well_from_frame
-from lithodask.ingest.runs.rules import Needs, Rules
+from lithodask.ingest.runs.layout import FORMATIONS
+from lithodask.ingest.runs.rules import Kind
+from lithodask.ingest.single_well import SingleWell, WellReader
 from lithodask.models.field_model import FieldModel
 from lithodask.project.predict_well import answer_columns
-from lithodask.redaction import without_secrets
-from lithodask.store.files import open_location
+from lithodask.project.reading import missing_inputs, reader_settings
+from lithodask.project.summary import NO_BETTER, is_no_better
 from lithodask.store.frames import as_frame
-from lithodask.store.model_files import load_model
+from lithodask.store.model_archive import ModelArchive
+from lithodask.store.model_files import LoadedModel, load_model, model_in
 from lithodask.store.models import StoredModel
-from lithodask.wells.catalogue import built_in
-from lithodask.wells.location import COORDINATES
+from lithodask.wells.identity import number_key
 from lithodask.wells.logs import logs_of, padding_of
-from lithodask.wording import listed
+
+Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
-def _well_table(well: FrameWell, frame: pd.DataFrame) -> pa.Table:
-    table = pa.Table.from_pandas(well.samples, preserve_index=False)
-    for level in ("formation", "formation_group"):
-        names = np.full(len(well.samples), None)
-        if level in frame:
-            named = frame[level].notna().to_numpy() & (well.sample_of_row >= 0)
-            names[well.sample_of_row[named]] = frame[level][named].astype(str)
-        table = table.append_column(level, pa.array(names, pa.string()))
-    return table
-
-
-def _read_well(
-    rules: Rules, curves: list[str], options: dict[str, Any], utm_zone: str
-) -> tuple[pa.Table, list[str]]:
-    """The samples of the one well in the file that `rules` names, and how it was read."""
-    shown = without_secrets(rules.source.path)
-    try:
-        fs, path = open_location(rules.source.path, options)
-        with fs.open(path, "rb") as file:
-            contents = read_file(file, path, rules)
-        if contents.left_out:
-            raise contents.left_out[0].error
-    except (InputError, OSError, ValueError) as error:
-        raise InputError(f"cannot read {shown}: {explain(error)}") from None
-    if len(names := sorted({run.identity.well for run in contents.runs})) != 1:
-        raise InputError(f"{shown} must hold one well, and it holds {listed(names)}")
-    logs = [name for name in curves if rules.catalogue.curve(name).formation_log]
-    table = compose_runs(contents.runs, logs, contents.notes, utm_zone)
-    return table, contents.notes.lines()
+def _identifiers(well: SingleWell) -> list[str]:
+    return [number_key(number) for number in (well.identity.uwi, well.identity.api) if number]
 
 
 @dataclass(frozen=True)
@@ -70,66 +41,87 @@ class TrainedModel:
     card: dict[str, Any] = field(repr=False)
     """What it was trained on, what the searches found, and its held-out scores."""
     _fitted: FieldModel = field(repr=False)
-    _config: Config = field(repr=False)
-    _flag_above: float = field(repr=False)
+    _reader: WellReader = field(repr=False)
     _notes: list[str] = field(repr=False)
 
     @classmethod
-    def load(cls, stored: StoredModel, config: Config, for_field: str, notes: list[str]) -> Self:
-        fitted = load_model(stored).model
-        flag_above = config.settings_for(for_field).outliers.flag_above
+    def _of(
+        cls, loaded: LoadedModel, reading: ReaderSettings, options: dict[str, Any], notes: list[str]
+    ) -> Self:
+        fitted, card = loaded.model, loaded.card
+        reader = WellReader(reading, card.get("utm_zone", ""), options)
         curves, classes = list(fitted.feature_set.curves), list(fitted.classes.names)
-        return cls(
-            stored.model_id, curves, classes, stored.card(), fitted, config, flag_above, notes
-        )
+        return cls(card["model_id"], curves, classes, card, fitted, reader, notes)
 
-    def predict(
+    @classmethod
+    def load(cls, stored: StoredModel, config: Config, for_field: str, notes: list[str]) -> Self:
+        loaded = load_model(stored)
+        reading = reader_settings(config, for_field, loaded.card)
+        return cls._of(loaded, reading, config.storage_options, notes)
+
+    @classmethod
+    def open(cls, location: str) -> Self:
+        """From a file of `export --format model`."""
+        archive = ModelArchive(location)
+        card, reading = archive.card, ReaderSettings.model_validate(archive.card["reading"])
+        notes = [f"its model, {card['model_id']}, is {NO_BETTER}"] * is_no_better(card["held_out"])
+        return cls._of(model_in(archive.files(), card), reading, {}, notes)
+
+    def _read(
         self,
-        frame: pd.DataFrame | str | os.PathLike[str],
+        frame: Any,
         *,
         units: Mapping[str, str] | None = None,
         columns: Mapping[str, str] | None = None,
-    ) -> pd.DataFrame:
-        """One well's answers, on the frame's own index. `attrs["notes"]` says how it was read.
+        tops: Table | Mapping[str, float] | None = None,
+        surveys: Table | None = None,
+        well_heads: Table | None = None,
+        well: str | None = None,
+    ) -> tuple[SingleWell, list[str]]:
+        """The well, and all that there is to say of it."""
+        own = {"units": dict(units or {}), "columns": dict(columns or {})}
+        tables: dict[Kind, Any] = {"tops": tops, "surveys": surveys, "well_heads": well_heads}
+        tables = {kind: table for kind, table in tables.items() if table is not None}
+        found = self._reader.read(frame, own, tables, well)
+        samples = found.samples
+        present = [name for name in samples.column_names if samples[name].null_count < len(samples)]
+        named = {unit for level in FORMATIONS for unit in samples[level].unique().to_pylist()}
+        missing = missing_inputs(self._fitted.feature_set, self.card, present, named - {None})
+        return found, [*self._notes, *found.notes, *missing]
 
-        Given a file's path, the index is the depth in metres.
-        `units` and `columns` are as for an input in the config.
+    def predict(
+        self,
+        frame: Any,
+        *,
+        units: Mapping[str, str] | None = None,
+        columns: Mapping[str, str] | None = None,
+        tops: Table | Mapping[str, float] | None = None,
+        surveys: Table | None = None,
+        well_heads: Table | None = None,
+        well: str | None = None,
+    ) -> pd.DataFrame:
+        """One well's answers. `attrs["notes"]` says how it was read, and what it lacks.
+
+        The well is a pandas DataFrame, a lasio LASFile or a welly Well, whose index the result
+        has; or a file's path, and then the index is the depth in metres. The keywords are as the
+        config's settings of those names. Tops may also be a mapping from formation to depth.
+        `well` is the name under which the tables have it, if it does not give that itself.
         """
-        coordinates = self.card["settings"]["features"]["coordinates"]
-        utm_zone = self.card.get("utm_zone", "")
-        if utm_zone and not built_in().longitude_and_latitude(coordinates):
-            coordinates = ("longitude", "latitude")
-        if isinstance(frame, str | os.PathLike):
-            rules = Rules(
-                Input(path=os.fspath(frame), units=dict(units or {}), columns=dict(columns or {})),
-                Needs(tuple(self.curves), tuple(coordinates or ())),
-                aliases=self._config.aliases,
-                additions=self._config.catalogue,
-            )
-            table, notes = _read_well(rules, self.curves, self._config.storage_options, utm_zone)
-            samples = table.to_pandas().drop(columns="padding")
-            answers = self.predict(samples).set_axis(pd.Index(samples["depth"]))
-            answers.attrs["notes"] = self._notes + notes
-            return answers
-        if not isinstance(frame, pd.DataFrame):
-            kind = type(frame).__name__
-            raise InputError(f"predict takes a pandas DataFrame or a file's path, not a {kind}")
-        if coordinates and set(COORDINATES) <= set(frame.columns):  # as `read_wells` names them
-            coordinates = COORDINATES
-        well = well_from_frame(
+        found, notes = self._read(
             frame,
-            self.curves,
             units=units,
             columns=columns,
-            aliases=self._config.aliases,
-            catalogue=self._config.catalogue,
-            coordinates=coordinates,
-            utm_zone=utm_zone,
+            tops=tops,
+            surveys=surveys,
+            well_heads=well_heads,
+            well=well,
         )
-        table = _well_table(well, frame)
-        prediction = self._fitted.predict(logs_of(table, self.curves), self._flag_above)
-        found = answer_columns(self._fitted, prediction, padding_of(table), self._flag_above)
-        rows = pa.array(well.sample_of_row, mask=well.sample_of_row < 0)
-        answers = as_frame(pa.table(found).take(rows)).set_axis(frame.index)
-        answers.attrs["notes"] = self._notes + well.notes
-        return answers
+        table, flag_above = found.samples, self._reader.reading.flag_above
+        prediction = self._fitted.predict(
+            logs_of(table, self.curves), flag_above, _identifiers(found)
+        )
+        answers = pa.table(answer_columns(self._fitted, prediction, padding_of(table), flag_above))
+        rows = pa.array(found.sample_of_row, mask=found.sample_of_row < 0)
+        result = as_frame(answers.take(rows)).set_axis(found.index)
+        result.attrs["notes"] = notes
+        return result

@@ -12,13 +12,16 @@ import pyarrow.compute as pc
 from lithodask.arrays import Array
 from lithodask.models.field_model import FieldModel, WellPrediction
 from lithodask.project.fields import samples_digest
+from lithodask.project.reading import missing_inputs
 from lithodask.store.dataset import Entry
 from lithodask.store.layout import Store
 from lithodask.store.model_files import LoadedModel, cached_model
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
+from lithodask.store.wells import WellRecord
 from lithodask.training.samples import identifiers_of
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import logs_of, padding_of, spellings_of
+from lithodask.wells.reprojection import reprojected
 
 if TYPE_CHECKING:
     from lithodask.project.predict import DueWell
@@ -84,7 +87,7 @@ def _held_out(loaded: LoadedModel, due: DueWell, depth: Array) -> tuple[Array, A
     answer, confidence = np.full(len(depth), -1), np.full(len(depth), np.nan)
     field, well = due.key
     is_same = samples_digest(loaded.trained_on.get(well, "")) == samples_digest(due.well_digest)
-    if field == due.model.field and is_same:
+    if is_same and (field == due.model.field or "reading" in loaded.card):
         stored = loaded.held_out
         own = stored["well"] == list(loaded.trained_on).index(well)
         rows = np.searchsorted(depth, stored["depth"][own])
@@ -106,9 +109,23 @@ def _label_classes(
     return found
 
 
+def as_model_sees(
+    table: pa.Table, record: WellRecord, loaded: LoadedModel
+) -> tuple[pa.Table, list[str]]:
+    """A stored well with its coordinates in the model's system, and what there is to say of it."""
+    card, fault = loaded.card, None
+    if card["uses"]["coordinates"]:
+        table, fault = reprojected(table, record.utm_zone, card.get("utm_zone", ""))
+    units, chosen = [*record.formations, *record.formation_groups], loaded.model.feature_set
+    # Nobody here chose what a model from a file reads.
+    missing = missing_inputs(chosen, card, record.digests, units) if "reading" in card else ()
+    return table, [*missing, *filter(None, [fault])]
+
+
 def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     loaded, table = cached_model(due.model, due.model_digest), store.wells.read(due.key)
     model, (field, well) = loaded.model, due.key
+    table, notes = as_model_sees(table, due.record, loaded)
     curves, classes = model.feature_set.curves, model.classes
     logs = logs_of(table, curves)
     prediction = model.predict(logs, due.flag_above, identifiers_of(due.record))
@@ -157,5 +174,6 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
         },
         unseen_right=pc.sum(pc.equal(truth, answer)).as_py() or 0,
         columns=len(PREDICTION_SCHEMA),
+        notes=notes or None,
     )
     return store.predictions.write(pa.Table.from_pydict(columns, PREDICTION_SCHEMA), record)

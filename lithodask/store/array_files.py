@@ -49,12 +49,15 @@ def arrays_bytes(arrays: Mapping[str, Array], compress: bool = True) -> memoryvi
     return buffer.getbuffer()
 
 
-def read_arrays(folder: Folder, name: str) -> dict[str, Array]:
-    data = folder.read(name)
+def arrays_of(data: bytes, name: str) -> dict[str, Array]:
     try:
         return dict(np.load(io.BytesIO(data), allow_pickle=False))
     except Exception as error:  # zip, zlib and NumPy each have their own
         raise DamagedFileError(f"{name} is damaged: {error}") from error
+
+
+def read_arrays(folder: Folder, name: str) -> dict[str, Array]:
+    return arrays_of(folder.read(name), name)
 
 
 @dataclass(frozen=True)

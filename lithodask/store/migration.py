@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from lithodask.arrays import Array
 from lithodask.config.learning import changed_settings
@@ -46,7 +45,7 @@ class _FeaturesOfFormat1(FeatureSet):
 
 
 @dataclass(frozen=True)
-class _ModelOfFormat1(FieldModel):
+class ModelOfFormat1(FieldModel):
     """It never learnt to do without its usual curves, so it estimates those that a well lacks."""
 
     Features = _FeaturesOfFormat1
@@ -70,6 +69,8 @@ class _ModelOfFormat1(FieldModel):
 
     def _estimate(self, readings: Array, curve: int) -> Array:
         """From the reference points that are nearest on the other curves."""
+        from scipy.spatial import KDTree
+
         reference, estimate = self.reference, np.full(len(readings), np.nan, np.float32)
         points, column = reference.points, list(reference.columns).index(curve)
         scaled = reference.scale(readings)
@@ -139,5 +140,5 @@ def model_of_format_1(described: Any, arrays: dict[str, Array]) -> FieldModel:
     }
     if boosted := old["members"].get("boosted_trees"):
         boosted["forests"] = [boosted.pop("forest")]
-    model = _ModelOfFormat1.load(fitted, {"reference": reference["points"]})
+    model = ModelOfFormat1.load(fitted, {"reference": reference["points"]})
     return replace(model, usual_curves=old["usual_curves"])

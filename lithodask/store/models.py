@@ -16,6 +16,13 @@ _HISTORY = "history.json"
 _INDEX = "state/models.json"
 
 
+def sealed_card(card: dict[str, Any], files: Mapping[str, bytes | memoryview]) -> dict[str, Any]:
+    """With the digests of the model's other files, and a checksum of its own."""
+    digests = {name: digest_bytes(data) for name, data in files.items()}
+    card = json.loads(json.dumps({"format": MODEL_FORMAT, **card, "files": digests}))
+    return {**card, "checksum": digest(card)}
+
+
 @dataclass(frozen=True)
 class StoredModel:
     folder: Folder
@@ -30,9 +37,7 @@ class StoredModel:
         """The card goes last: a model without one was never finished."""
         for name, data in files.items():
             self.folder.write(f"{self.prefix}/{name}", data)
-        digests = {name: digest_bytes(data) for name, data in files.items()}
-        card = json.loads(json.dumps({"format": MODEL_FORMAT, **card, "files": digests}))
-        self.folder.write_json(f"{self.prefix}/{CARD}", {**card, "checksum": digest(card)})
+        self.folder.write_json(f"{self.prefix}/{CARD}", sealed_card(card, files))
 
     def card(self) -> dict[str, Any]:
         """What the model was trained on, what the searches found, and its held-out scores."""
@@ -47,6 +52,13 @@ class StoredModel:
 
             return card_of_format_1(card)
         return card
+
+    def files(self) -> dict[str, bytes]:
+        """All but the card, by name."""
+        with self._readable():
+            return {
+                name: self.folder.read(f"{self.prefix}/{name}") for name in self.card()["files"]
+            }
 
     def verify(self) -> None:
         for name, expected in self.card()["files"].items():

@@ -77,6 +77,8 @@ class PredictionRecord:
     """How many of those it got right."""
     columns: int | None = None
     """How many the file has."""
+    notes: list[str] | None = None
+    """What the model could not use of the well, and what a model file missed in it."""
     electrofacies_fit: str | None = None
     electrofacies_names: dict[str, str] | None = None
     """By number, where they give the well its `lithology`: named, and not validated."""

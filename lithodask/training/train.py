@@ -95,12 +95,29 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
 
 def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     model, fold = fit(folds, *arguments), arguments[-1].fold
-    prediction = model.predict(folds.held_out(fold))
-    return {"prediction": vars(prediction), "importance": _importance(model, folds, fold)}
+    wells = folds.held_out(fold)
+    found = {"prediction": vars(model.predict(wells))}
+    if folds.data.neighbours and not model.holds_samples:
+        features = wells.features.copy()
+        features[:, -folds.data.neighbours.width :] = np.nan
+        found["without_neighbours"] = vars(model.predict(replace(wells, features=features)))
+    return {**found, "importance": _importance(model, folds, fold)}
 
 
-def _predictions(by_model: dict[str, dict]) -> dict[str, Prediction]:
-    return {name: Prediction(**result["prediction"]) for name, result in by_model.items()}
+def _predictions(by_model: dict[str, dict], which: str) -> dict[str, Prediction]:
+    return {name: Prediction(**own.get(which, own["prediction"])) for name, own in by_model.items()}
+
+
+def _search_blends(
+    cv: CrossValidation, results: list[dict], candidates: list[dict], which: str = "prediction"
+) -> tuple[list[Future], SearchResults]:
+    """Each fold's predictions by model, and the score of each candidate blend of them."""
+    tasks = cv.tasks
+    predictions = [tasks.submit(_predictions, result, which) for result in results]
+    scored = [
+        tasks.submit(score_blends, cv.folds, n, predictions[n], candidates) for n in cv.numbers
+    ]
+    return predictions, SearchResults(candidates, np.stack(tasks.result(scored), axis=1))
 
 
 def _field_model(
@@ -118,19 +135,52 @@ def _field_model(
     return FieldModel(*shared, lof_k, neighbours, fitted, blend, costs), held_out
 
 
+def _held_out_scores(held_out: HeldOut, folds: Folds, costs: Array | None) -> dict[str, Any]:
+    data = folds.data
+    truth, fold = data.samples.label[held_out.rows], folds.fold[held_out.rows]
+    well, names = data.samples.well[held_out.rows], data.names
+    scores = score_answers(
+        held_out.answer, truth, data.classes, well, names, held_out.confidence, costs
+    )
+    right, members = np.bincount(fold, held_out.answer == truth), held_out.member_answers
+    order = np.argsort(held_out.rows)
+    along = data.samples.label, data.samples.well, data.samples.middle, data.samples.thickness
+    beds = thin_bed_scores(held_out.answer[order], *(part[held_out.rows[order]] for part in along))
+    return {
+        **scores,
+        "interval": accuracy_interval(held_out.answer == truth, data.samples.group[held_out.rows]),
+        "thin_beds": beds,
+        "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
+        "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
+    }
+
+
+def _blend_and_scores(
+    folds: Folds, predictions: list[dict], blends: SearchResults, costs: Array | None
+) -> dict[str, Any]:
+    blend, held_out = choose_blend(folds, predictions, blends, costs)
+    return {"blend": vars(blend), "held_out": _held_out_scores(held_out, folds, costs)}
+
+
+def _without_samples(
+    cv: CrossValidation, results: list[dict], settings: Learning, costs: Array | None
+) -> dict[str, Any] | None:
+    """The blend and the scores of the model as it is handed over; None if it cannot answer so."""
+    mix = settings.features.mix
+    names = [name for name in settings.models if not KINDS[name].holds_samples]
+    if not any(name in (mix or names) for name in names):
+        return None
+    results = [{name: result[name] for name in names} for result in results]
+    candidates = blend_candidates(names, settings.features)
+    found = _search_blends(cv, results, candidates, "without_neighbours")
+    return cv.tasks.call(_blend_and_scores, cv.folds, *found, costs)
+
+
 def _summary(
     trained: tuple[FieldModel, HeldOut], folds: Folds, results: list[dict], removal: Removal
 ) -> dict[str, Any]:
     (model, held_out), data = trained, folds.data
-    truth, fold = data.samples.label[held_out.rows], folds.fold[held_out.rows]
-    well, names = data.samples.well[held_out.rows], data.names
-    scores = score_answers(
-        held_out.answer, truth, data.classes, well, names, held_out.confidence, model.costs
-    )
-    right, members = np.bincount(fold, held_out.answer == truth), held_out.member_answers
-    training, order = len(folds.training_rows(Split())), np.argsort(held_out.rows)
-    along = data.samples.label, data.samples.well, data.samples.middle, data.samples.thickness
-    beds = thin_bed_scores(held_out.answer[order], *(part[held_out.rows[order]] for part in along))
+    training = len(folds.training_rows(Split()))
     return {
         "uses": {
             "coordinates": data.feature_set.coordinates,
@@ -149,15 +199,7 @@ def _summary(
             )
             for name in next(iter(results[0].values()))["importance"]
         },
-        "held_out": {
-            **scores,
-            "interval": accuracy_interval(
-                held_out.answer == truth, data.samples.group[held_out.rows]
-            ),
-            "thin_beds": beds,
-            "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
-            "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
-        },
+        "held_out": _held_out_scores(held_out, folds, model.costs),
     }
 
 
@@ -196,16 +238,12 @@ def train_model(
         advance()
 
     results = [{name: by_fold[name][fold] for name in names} for fold in cv.numbers]
-    predictions = [tasks.submit(_predictions, result) for result in results]
-    candidates = blend_candidates(names, settings.features)
-    scored = [
-        tasks.submit(score_blends, cv.folds, n, predictions[n], candidates) for n in cv.numbers
-    ]
-    blends = SearchResults(candidates, np.stack(tasks.result(scored), axis=1))
+    predictions, blends = _search_blends(cv, results, blend_candidates(names, settings.features))
     members, lof_k = {name: saved[name] for name in names}, max(settings.outliers.neighbors)
     model = tasks.submit(_field_model, cv.folds, members, predictions, blends, lof_k, costs)
 
     summary = tasks.call(_summary, model, cv.folds, results, best_removal(outliers))
+    summary["without_samples"] = _without_samples(cv, results, settings, costs)
     summary["validation"] = vars(cv.plan)
     summary["chosen"] |= {name: best_parameters(searched[name]) for name in names}
     summary["searches"] = {"outliers": outliers.summary(), "blend": blends.summary()} | {

@@ -5,6 +5,7 @@ import re
 import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 Point = tuple[float, float]
 COORDINATES = ("well_x", "well_y")
@@ -75,9 +76,14 @@ def choose_utm_zone(points: Sequence[Point], in_use: Iterable[str]) -> str:
     return utm_zone_of(points)
 
 
-def in_utm_zone(point: Point, zone: str) -> Point:
-    """Easting and northing in metres, to the centimetre, on the WGS 84 ellipsoid."""
+def utm_projection(zone: str) -> Any:
+    """pyproj's, on the WGS 84 ellipsoid."""
     from pyproj import Proj
 
-    x, y = Proj(proj="utm", zone=int(zone[:-1]), south=zone[-1] == "S", ellps="WGS84")(*point)
+    return Proj(proj="utm", zone=int(zone[:-1]), south=zone[-1] == "S", ellps="WGS84")
+
+
+def in_utm_zone(point: Point, zone: str) -> Point:
+    """Easting and northing in metres, to the centimetre."""
+    x, y = utm_projection(zone)(*point)
     return round(x, 2), round(y, 2)

@@ -7,10 +7,11 @@ import pyarrow as pa
 import pytest
 import xlwt
 
+from lithodask.config.model_file import ReaderSettings
 from lithodask.errors import InputError
 from lithodask.ingest.readers import workbook as workbooks
-from lithodask.ingest.readers.frames import well_from_frame
 from lithodask.ingest.runs.cells import numbers, to_number
+from lithodask.ingest.single_well import WellReader
 from tests.ingest.samples import CLEAN, NAN, assert_columns, only_run, read, refusal, workbook
 
 CSV = "DEPTH,GR,RHOB\n1200.0,40.5,2.25\n1200.5,55.5,2.35\n1201.0,90.5,2.45\n"
@@ -177,9 +178,10 @@ def test_a_frame_is_read_as_a_file_is():
         {"Gamma Ray": [90.5, -999.25, 40.5, 1], "AC": ["300", "250", None, "1"], "note": "x"},
         index=pd.Index([20, 10, 10, NAN], name="DEPT"),
     )
-    well = well_from_frame(frame, ["GR", "DT", "RHOB"], units={"DEPT": "ft"})
+    reader = WellReader(ReaderSettings(curves=["GR", "DT", "RHOB"], flag_above=2), "", {})
+    well = reader.read(frame, {"units": {"DEPT": "ft"}}, {})
     expected = {"depth": [3.048, 6.096], "GR": [40.5, 90.5], "DT": [76.2, 91.44], "RHOB": [NAN] * 2}
-    assert_columns(pa.table(well.samples[list(expected)]), expected)
+    assert_columns(well.samples.select(list(expected)), expected)
     assert well.sample_of_row.tolist() == [1, 0, 0, -1]
     with pytest.raises(InputError, match="one well, and it holds A, B"):
-        well_from_frame(pd.DataFrame({"well": ["A", "B"], "depth": 1, "GR": 40}), ["GR"])
+        reader.read(pd.DataFrame({"well": ["A", "B"], "depth": 1, "GR": 40}), {}, {})

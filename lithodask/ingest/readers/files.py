@@ -101,9 +101,8 @@ def read_tables(
     return kind, read_delimited(text, rules)
 
 
-def read_file(file: IO[bytes], path: str, rules: Rules) -> Contents:
-    """A file on its own: a run with a curve that is set aside, or a unit in doubt, is left out."""
-    contents = read_runs(file, path, rules)
+def on_its_own(contents: Contents, rules: Rules) -> Contents:
+    """With no other wells, a run with a curve set aside, or a unit in doubt, is left out."""
     results = [with_own_units(run, rules.catalogue, contents.notes) for run in contents.runs]
     if len(kinds := sorted({run.depth_kind for run in contents.runs})) > 1:
         raise InputError(f"its depths are of several kinds, {listed(kinds)}")

@@ -32,6 +32,8 @@ class Rules:
     block_bytes: int = 16 << 20
     block_rows: int = 400_000
     """A table of more than two blocks, of text or of Parquet rows, is read a block at a time."""
+    utm_zone: str = ""
+    """That of the model which the wells are read for, if it is known beforehand."""
 
     @functools.cached_property
     def catalogue(self) -> Catalogue:

@@ -71,7 +71,7 @@ def well_table(planned: PlannedWell, tables: dict[str, pa.Table], notes: Notes) 
         elevation=planned.elevation,
         depth_kind=planned.depth_kind,
     )
-    return _in_schema(planned.key, samples, planned.curves)
+    return in_schema(planned.key, samples, planned.curves)
 
 
 def build_well(
@@ -120,13 +120,13 @@ def build_well(
 def change_columns(record: WellRecord, curves: list[str], store: Store) -> Entry[WellRecord]:
     """Give a well that cannot be built again the columns that the others have."""
     key = (record.field, record.well)
-    table = _in_schema(key, store.wells.read(key), curves)
+    table = in_schema(key, store.wells.read(key), curves)
     origin = record.origin | {"recipe": "", "curves": curves}
     record = replace(record, inferred_units=record.inferred_units or {})
     return store.wells.write(table, replace(record, **_summary(table, curves), origin=origin))
 
 
-def _in_schema(key: WellKey, samples: pa.Table, curves: list[str]) -> pa.Table:
+def in_schema(key: WellKey, samples: pa.Table, curves: list[str]) -> pa.Table:
     schema = well_schema(curves)
     columns = [pa.repeat(name, len(samples)) for name in key]
     for column in list(schema)[len(key) :]:

@@ -46,7 +46,8 @@ class InputFiles:
     def look(cls, job: Job) -> "InputFiles":
         """Lists the config's files, and drops from the ledger those that are gone for good."""
         ledger = load_ledger(job.store.folder)
-        files = cls(job, rules_of(job.config), find_files(job.config), ledger, dict(ledger))
+        rules = replace(rules_of(job.config), utm_zone=job.utm_zone)
+        files = cls(job, rules, find_files(job.config), ledger, dict(ledger))
         for key, record in list(ledger.items()):
             if file := files.found.files.get(key):
                 entry = without_secrets(file.source.path)

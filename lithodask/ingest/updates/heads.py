@@ -73,6 +73,10 @@ def choose_heads(
             points[field] = located
     zones = _stored_zones(points, stored)
     for field, located in points.items():
+        if (asked := rules.utm_zone) and any(
+            arc_from_zone(point, asked) <= ZONE_REACH for point in located.values()
+        ):
+            zones[field] = asked
         zone = zones.setdefault(field, choose_utm_zone([*located.values()], {*zones.values()}))
         for key, point in located.items():
             if arc_from_zone(point, zone) <= ZONE_REACH:

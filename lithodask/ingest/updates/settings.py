@@ -18,7 +18,7 @@ def rules_of(config: Config) -> Rules:
     """The rules for a file with no settings of its own."""
     by_field = {}
     for field, own in config.fields.items():
-        settings = config.settings_for(own.model_from or field)
+        settings = config.settings_for(own.lender or field)
         by_field[field] = Needs(tuple(settings.curves), settings.features.coordinates or ())
     general = Needs(tuple(config.curves), config.features.coordinates or ())
     return Rules(config.inputs[0], general, by_field, config.aliases, config.catalogue)
