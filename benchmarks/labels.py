@@ -17,17 +17,18 @@ import pyarrow as pa
 from sklearn.metrics import f1_score
 
 from benchmarks.common import config_of, data_folder, print_table
-from lithodask.arrays import Array
 from lithodask.commands.run import run
+from lithodask.config.learning import Features
 from lithodask.features.context import FeatureScaler, FeatureSet, make_features
+from lithodask.features.washouts import with_washouts
 from lithodask.job import Job, store_of
 from lithodask.kernels.extra_trees import grow_forest
 from lithodask.kernels.sampling import rare_share_for
 from lithodask.project.fields import Field, Fields
 from lithodask.wells.hole import PAD_CURVES, section_gauge
-from lithodask.wells.logs import WellLogs, class_numbers, logs_of
+from lithodask.wells.logs import class_numbers, logs_of
 
-TREATMENTS = ("neither", "mask the pad readings", "leave the rows out", "show the flag")
+TREATMENTS = ("nothing", "mask the pad readings", "leave the rows out", "simulate washouts")
 _FOREST = {"n_estimators": 60, "max_features": 0.2, "min_samples_split": 6, "max_samples": 10_000}
 _ROWS = 200_000
 
@@ -56,39 +57,40 @@ def data_set(name: str, folder: Path, *settings: str) -> DataSet:
     return DataSet(name, field, wells)
 
 
-def _treated(logs: WellLogs, is_bad: Array, chosen: FeatureSet, treatment: str) -> Array:
-    if treatment == "mask the pad readings":
-        masked = np.outer(is_bad, np.isin(chosen.curves, PAD_CURVES))
-        logs = replace(logs, readings=np.where(masked, np.float32("nan"), logs.readings))
-    features = make_features(logs, chosen)
-    return np.column_stack([features, is_bad]) if treatment == "show the flag" else features
-
-
 def _blind_answers(data: DataSet, treatment: str, seeds: int) -> Iterator[pd.DataFrame]:
     """For each seed: a share of the labelled samples and all coal, weighed back to the whole."""
     curves, classes, folds = data.field.settings.curves, data.field.classes, data.folds
     chosen = FeatureSet(curves, coordinates=True, logarithmic=["RDEEP", "RMED"], borehole=["CALI"])
     step = -(-sum(sum(well.labels.values()) for well in data.field.candidates) // _ROWS)
-    parts, columns = [], []
+    real, washed, columns, rng = [], [], [], np.random.default_rng(0)
     for well, table in data.tables.items():
         logs, label = logs_of(table, curves), class_numbers(table, classes)
         is_bad = table["bad_hole"].fill_null(False).to_numpy()
         is_coal = label == classes.names.index("Coal")
         kept = (is_coal | (np.arange(len(label)) % step == 0)) & (label >= 0)
         kept &= chosen.readable(logs.readings)
-        parts.append(_treated(logs, is_bad, chosen, treatment)[kept])
+        if treatment == "mask the pad readings":
+            masked = np.outer(is_bad, np.isin(curves, PAD_CURVES))
+            logs = replace(logs, readings=np.where(masked, np.float32("nan"), logs.readings))
+        real.append(make_features(logs, chosen)[kept])
+        if treatment == "simulate washouts":
+            washed.append(make_features(with_washouts(logs, chosen, rng), chosen)[kept])
         weight = np.where(is_coal, 1, step)
         own = {"well": well, "fold": folds[well], "label": label, "bad": is_bad, "weight": weight}
         columns.append(pd.DataFrame(own)[kept])
-    features, rows = np.vstack(parts), pd.concat(columns, ignore_index=True)
+    features, rows = np.vstack(real + washed), pd.concat(columns, ignore_index=True)
     for seed in range(seeds):
-        answer = np.zeros(len(rows), int)
+        answer, chance = np.zeros(len(rows), int), np.random.default_rng(seed).random(len(rows))
         for fold in set(folds.values()):
-            test = (rows["fold"] == fold).to_numpy()
-            seen = ~test & (np.random.default_rng(seed).random(len(rows)) < rows["weight"] / step)
-            seen = (seen & ~rows["bad"] if treatment == "leave the rows out" else seen).to_numpy()
+            test = np.flatnonzero(rows["fold"] == fold)
+            rate = (rows["fold"] != fold) * rows["weight"] / step
+            rate *= ~rows["bad"] if treatment == "leave the rows out" else 1
+            seen = np.flatnonzero(chance < rate)
             scaler, count = FeatureScaler.of(features[seen], True), len(classes.names)
-            known = scaler.apply(features[seen]), rows["label"][seen].to_numpy()
+            if washed:
+                copies = np.flatnonzero(chance < rate * Features().washouts)
+                seen = np.append(seen, len(rows) + copies)
+            known = scaler.apply(features[seen]), rows["label"].to_numpy()[seen % len(rows)]
             forest = grow_forest(*known, count, _FOREST, seed, rare_share_for(True))
             answer[test] = forest.mean(scaler.apply(features[test])).argmax(axis=1)
         yield rows.assign(answer=answer)
@@ -106,7 +108,8 @@ def _bad_hole_scores(rows: pd.DataFrame, coal: int) -> dict[str, float]:
         "Macro F1": f1,
         "Coal recall": share(right, is_coal),
         "Coal recall in bad hole": share(right, is_coal & is_bad),
-        "False coal in bad hole, %": 100 * share(rows["answer"] == coal, is_bad & ~is_coal),
+        "Coal precision there": share(right, is_bad & (rows["answer"] == coal)),
+        "False coal there, %": 100 * share(rows["answer"] == coal, is_bad & ~is_coal),
         "In the rest, %": 100 * share(rows["answer"] == coal, ~is_bad & ~is_coal),
     }
 

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import yaml
 
 from lithodask.commands.run import STAGES, run
 from lithodask.config.load import load_config
 from lithodask.config.schema import merged
 from lithodask.job import Job
+from lithodask.store.wells import WellRecord, well_schema
 from lithodask.synthetic import synthetic_well, write_las
 from lithodask.wells.logs import WellLogs
 
@@ -64,3 +66,16 @@ def run_config(path, client, stages=None, prune=False):
 def predictions(store):
     frame = pd.read_parquet(store / "predictions")
     return frame.sort_values(["field", "well", "depth"], ignore_index=True)
+
+
+def stored_wells(frames, curves):
+    """Synthetic wells by name, as the function that reads them and the records of field A."""
+    tables, records = {}, []
+    for name, frame in frames.items():
+        rows = frame.rename(columns={"lithology": "label"}).assign(field="A", well=name)
+        schema = well_schema(curves)
+        rows = rows.assign(**dict.fromkeys(set(schema.names) - set(rows.columns)))
+        tables["A", name] = pa.Table.from_pandas(rows, schema, preserve_index=False)
+        labels, readings = rows["label"].value_counts().to_dict(), rows[curves].count().to_dict()
+        records.append(WellRecord("A", name, len(rows), labels, [], readings, {}, "m", 1, {}, {}))
+    return tables.__getitem__, records

@@ -79,6 +79,12 @@ class Features(Section):
         le=6,
         description="Training rows with curves or tops removed, for each complete row.",
     )
+    washouts: float = Field(
+        0.1,
+        ge=0,
+        le=1,
+        description="Training rows from wells with simulated washouts, for each real row.",
+    )
     mix: dict[ModelName, Annotated[float, Field(gt=0)]] | None = Field(
         None, min_length=1, description="Each model's weight in `lithology`; tuned if unset."
     )

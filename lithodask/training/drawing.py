@@ -22,6 +22,7 @@ from lithodask.features.correlation import Correlation
 from lithodask.features.missing import copies_per_well, reduced_copies
 from lithodask.features.neighbours import LabelledWell, Neighbours
 from lithodask.features.outliers import Reference
+from lithodask.features.washouts import can_wash_out, with_washouts
 from lithodask.kernels.along_depth import cells
 from lithodask.kernels.sampling import class_quotas, rare_share_for
 from lithodask.store.dataset import WellKey
@@ -200,6 +201,10 @@ def _draw_well(
         rows &= chosen.readable(copy.readings)
         own, cell = make_features(copy, chosen)[rows], cells_of(copy, rows, has_neighbours)
         reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, cell))
+    rows = drawn & (rng.random(len(label)) < features.washouts)
+    if can_wash_out(chosen) and rows.any():
+        own = make_features(with_washouts(logs, chosen, rng), chosen)[rows]
+        reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, samples.cell[rows[kept]]))
     return _DrawnWell(samples, reduced, correlations, logs.readings[in_reference])
 
 

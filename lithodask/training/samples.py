@@ -56,7 +56,7 @@ class Samples(_Joinable):
 
 @dataclass(frozen=True)
 class ReducedSamples(_Joinable):
-    """Some of the samples again, as they look with curves, tops or neighbours removed."""
+    """Some of the samples again, as they look washed out, or with some evidence removed."""
 
     row: Array
     """In `Samples`. A fit sees a copy only when it sees that row."""
