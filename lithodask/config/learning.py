@@ -223,6 +223,9 @@ class FieldSettings(Learning):
     model_from: Annotated[str, AfterValidator(_field_or_file)] | None = Field(
         None, description="The field, or the `.lithodask` file, whose model this one borrows."
     )
+    train_with: Many[str] = Field(
+        [], description="Other fields whose labels it trains on too. It is scored on its own."
+    )
     model_id: str | None = Field(None, description="Pins the field to one of its stored models.")
 
     @property

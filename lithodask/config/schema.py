@@ -56,6 +56,10 @@ class Config(Learning, Reading, Section):
             if unfitted := (settings.features.mix or {}).keys() - set(settings.models):
                 raise ValueError(f"features.mix: {min(unfitted)} is not among `models`")
         for field, own in self.fields.items():
+            if own.train_with and own.model_from:
+                raise ValueError(f"fields.{field}: give `train_with` or `model_from`, not both")
+            if field in own.train_with:
+                raise ValueError(f"fields.{field}.train_with: it names the field itself")
             if own.model_from and self.settings_for(own.model_from).model_from:
                 raise ValueError(
                     f"fields.{field}.model_from: '{own.model_from}' has no model of its own"

@@ -14,6 +14,11 @@ def rare_share_for(context: bool) -> float:
     return RARE_CLASS_SHARE if context else 0.01
 
 
+def shared_cap(cap: int, first: int, second: int) -> tuple[int, int]:
+    """The rows that each of two sets may have: half of `cap`, and what the other leaves."""
+    return cap - min(second, cap // 2), cap - min(first, cap - cap // 2)
+
+
 def class_quotas(counts: Array, cap: int, rare_share: float = RARE_CLASS_SHARE) -> Array:
     """Rows to take of each class: in proportion, but at least `rare_share` of `cap`, or all."""
     if counts.sum() <= cap:

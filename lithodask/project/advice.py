@@ -8,9 +8,10 @@ from lithodask.config.learning import Learning
 from lithodask.config.schema import Config
 from lithodask.job import Problem
 from lithodask.project.fields import Field, Fields
+from lithodask.project.pooling import pooling_fault, pooling_remarks
 from lithodask.project.vocabulary import mixed_vocabularies
 from lithodask.settings import suggest
-from lithodask.wells.classes import label_key, spelling
+from lithodask.wells.classes import Classes, label_key, spelling
 from lithodask.wording import listed
 
 
@@ -32,7 +33,8 @@ def _spellings(field: Field) -> Iterator[str]:
 
 
 def _remarks(field: Field) -> Iterator[str]:
-    settings, wells = field.settings, field.labelled
+    settings, wells = field.settings, field.training_wells
+    yield from pooling_remarks(field)
     for copy, original in field.copies.items():
         yield f"well {copy} has the same logs as {original}, so only {original} is trained on"
     if absent := [c for c in settings.curves if not any(c in well.readings for well in wells)]:
@@ -85,7 +87,14 @@ def advice(field: Field, config: Config) -> list[Problem]:
 
 def refusal(field: Field) -> Problem | None:
     """Why a field with labels is not trained."""
-    reason = mixed_vocabularies(field.candidates, field.classes, field.settings.lithology.rename)
+    wells, lithology = (
+        [*field.candidates, *(w.record for w in field.pooled)],
+        field.settings.lithology,
+    )
+    classes = field.classes
+    if field.pooled:
+        classes = Classes.of([well.labels for well in wells], lithology.rename, lithology.groups)
+    reason = pooling_fault(field) or mixed_vocabularies(wells, classes, lithology.rename)
     return Problem(f"field {field.name}", f"not trained: {reason}") if reason else None
 
 

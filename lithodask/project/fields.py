@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from lithodask.config.learning import FieldSettings, Learning, NamedWell, change
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
+from lithodask.project.pooling import PooledWell, pooled_wells
 from lithodask.project.retraining import AccuracyLoss, clear_loss
 from lithodask.redaction import without_secrets
 from lithodask.settings import differences, suggest
@@ -68,6 +70,8 @@ class Field:
     added_resistivities: list[str]
     earlier_cards: Callable[[str], list[dict[str, Any]]]
     """Those of the stored models that could stand in for the model with this id."""
+    every: "dict[str, Field]" = dataclass_field(default_factory=dict, repr=False, compare=False)
+    """The store's fields, by name."""
 
     @cached_property
     def classes(self) -> Classes:
@@ -122,7 +126,30 @@ class Field:
 
     @cached_property
     def trained_on(self) -> dict[str, str]:
-        return {record.well: self._digests[record.well] for record in self.labelled}
+        own = {record.well: self._digests[record.well] for record in self.labelled}
+        return own | {well.record.well: well.digest for well in self.pooled}
+
+    @property
+    def lenders(self) -> "list[Field]":
+        """Those of `train_with`."""
+        return [self.every[n] for n in sorted({*self.settings.train_with}) if n in self.every]
+
+    @cached_property
+    def pooled(self) -> list[PooledWell]:
+        """Their wells, which it trains on after its own."""
+        wells = []
+        for lender in self.lenders:
+            digests = {w.well: well_digest(w, self.settings.curves) for w in lender.labelled}
+            wells += pooled_wells(self, lender, digests)
+        return wells
+
+    @property
+    def training_wells(self) -> list[WellRecord]:
+        return [*self.labelled, *(well.record for well in self.pooled)]
+
+    @cached_property
+    def utm_zone(self) -> str:
+        return next(filter(None, (well.utm_zone for well in self.candidates)), "")
 
     @cached_property
     def well_choices(self) -> dict[str, list[str]]:
@@ -140,7 +167,8 @@ class Field:
     @cached_property
     def changed_settings(self) -> dict[str, Any]:
         added = [c for c in self.settings.curves if c in self.added_resistivities]
-        return changed_settings(self.model_settings) | ({"catalogue": added} if added else {})
+        more = {"catalogue": added, "train_with": sorted({*self.settings.train_with})}
+        return changed_settings(self.model_settings) | {k: v for k, v in more.items() if v}
 
     @property
     def trains(self) -> bool:
@@ -148,7 +176,7 @@ class Field:
 
     def _shape(self, changed: dict[str, Any]) -> list[Any]:
         """All that these settings do to a model of these wells; an unused `rename` does nothing."""
-        lithology, labels = changed.get("lithology", {}), [well.labels for well in self.labelled]
+        lithology, labels = changed.get("lithology", {}), [w.labels for w in self.training_wells]
         classes = Classes.of(labels, lithology.get("rename", {}), lithology.get("groups", {}))
         meanings = [classes.name_of(label) for label in sorted(set[str]().union(*labels))]
         return [changed | {"lithology": lithology.get("penalty")}, classes.groups, meanings]
@@ -205,7 +233,7 @@ class Fields:
                 penalty, history = penalty_bytes(config, settings), self.models.history(name)
                 earlier = partial(self._earlier_cards, name)
                 self.by_name[name] = Field(
-                    name, settings, penalty, [], *chosen, history, added, earlier
+                    name, settings, penalty, [], *chosen, history, added, earlier, self.by_name
                 )
             self.by_name[name].wells.append(entry)
 

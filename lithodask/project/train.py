@@ -15,7 +15,7 @@ _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish an
 
 def train(job: Job) -> None:
     """Give each field the model that its labels and settings call for."""
-    fields = Fields(job.config, job.store, job.retrain)
+    fields = _with_lenders_checked(job)
     job.problems += unknown_names(job.config, fields)
     stale = []
     for field in [field for field in fields.by_name.values() if field.trains]:
@@ -36,6 +36,23 @@ def train(job: Job) -> None:
             if field.wanted_id and not (fields.lacks_model(field) or fields.held_back(field)):
                 fields.make_live(field, field.wanted_id)
     job.problems += training_problems(job, fields)
+
+
+def _with_lenders_checked(job: Job) -> Fields:
+    """Which wells a field lends under `train_with` is known only once their labels are checked."""
+    fields = Fields(job.config, job.store, job.retrain)
+    pooling = [field for field in fields.by_name.values() if field.trains and field.lenders]
+    lenders = {one.name: one for field in pooling if not refusal(field) for one in field.lenders}
+    unchecked = [lender for lender in lenders.values() if lender.needs_check]
+    for lender in unchecked:
+        from lithodask.cluster.tasks import Tasks
+        from lithodask.project.train_field import check_labels
+
+        try:
+            check_labels(job, Tasks(job.client), fields, lender)
+        except Exception as error:
+            job.leave_out(f"field {lender.name}", "its labels were not checked", error)
+    return Fields(job.config, job.store, job.retrain) if unchecked else fields
 
 
 def training_problems(job: Job, fields: Fields) -> Iterator[Problem]:

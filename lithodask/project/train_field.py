@@ -1,6 +1,6 @@
 """Training one field and storing its model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -13,6 +13,7 @@ from lithodask.errors import LithodaskError
 from lithodask.job import Job
 from lithodask.models.field_model import FieldModel
 from lithodask.project.fields import METHOD, Field, Fields
+from lithodask.project.pooling import PooledReader, PooledWell
 from lithodask.store.array_files import StoredCheckpoints
 from lithodask.store.layout import CHECKPOINTS
 from lithodask.store.model_files import save_model
@@ -42,15 +43,24 @@ def _store_model(
 
 
 def training_set(
-    job: Job, tasks: Tasks, field: Field, wells: list[WellRecord], settings: Learning
+    job: Job,
+    tasks: Tasks,
+    field: Field,
+    wells: list[WellRecord],
+    settings: Learning,
+    pooled: Sequence[PooledWell] = (),
 ) -> Future[TrainingSet]:
-    """Load some of a field's labelled wells on the workers."""
-    names = {well.well for well in wells}
-    if lost := [e.record.well for e in field.wells if e.damaged and e.record.well in names]:
+    """Load some of a field's labelled wells on the workers, and any that it pools."""
+    keys = {(field.name, well.well) for well in wells} | {well.key for well in pooled}
+    entries = (entry for one in (field, *field.lenders) for entry in one.wells)
+    if lost := [entry.record.well for entry in entries if entry.damaged and entry.key in keys]:
         raise LithodaskError(f"the stored file of labelled well {lost[0]} is damaged")
+    wells = [*wells, *(well.record for well in pooled)]
     if len(classes := class_counts(wells, settings)[0].names) < 2:
         raise LithodaskError(f"every label is '{classes[0]}'; a model needs two classes")
-    return load_training_set(tasks, job.store.wells.read, wells, settings, job.config.catalogue)
+    readers = {one.name: job.store.wells.read for one in (field, *field.lenders)}
+    read = PooledReader(readers, {well.record.well: well for well in pooled}, field.utm_zone)
+    return load_training_set(tasks, read, wells, settings, job.config.catalogue, len(pooled))
 
 
 def check_labels(
@@ -62,7 +72,7 @@ def check_labels(
     data = training_set(job, tasks, field, field.candidates, field.settings)
     found = contradicting_wells(tasks, data, field.trusted, field.settings.seed)
     field = fields.remember(field, checked=field.check_digest, contradicting=found)
-    return field, None if found else data
+    return field, None if found or field.pooled else data
 
 
 def bring_up_to_date(
@@ -72,7 +82,7 @@ def bring_up_to_date(
     tasks = Tasks(job.client, priority=priority)
     field, data = check_labels(job, tasks, fields, field)
     if is_due := fields.lacks_model(field):
-        data = data or training_set(job, tasks, field, field.labelled, field.settings)
+        data = data or training_set(job, tasks, field, field.labelled, field.settings, field.pooled)
         _train_and_store(job, field, data, priority, advance)
     return is_due
 
@@ -80,7 +90,7 @@ def bring_up_to_date(
 def _train_and_store(
     job: Job, field: Field, data: Future[TrainingSet], priority: int, advance: Callable[[], None]
 ) -> None:
-    folder, settings, wells = job.store.folder, field.settings, field.labelled
+    folder, settings, wells = job.store.folder, field.settings, field.training_wells
     classes, counts = class_counts(wells, settings)
     costs = cost_matrix(field.penalty, classes)
 
@@ -100,7 +110,7 @@ def _train_and_store(
         "changed_settings": field.changed_settings,
         "trained_on": field.trained_on,
         "class_counts": counts.tolist(),
-        "utm_zone": next((well.utm_zone for well in wells if well.utm_zone), ""),
+        "utm_zone": field.utm_zone,
         "resumed_steps": len(saved),
         **trained.summary,
     }

@@ -144,7 +144,8 @@ def choose_blend(
     uncalibrated = answers(blends, None)
 
     def calibrated(blend: Blend, without: int | None) -> Blend:
-        used = folds.fold[scored] != without
+        if not (used := folds.fold[scored] != without).any():  # a pooling field's only well
+            return blend
         others = Prediction(uncalibrated.probabilities[used], uncalibrated.answer[used])
         well = folds.data.samples.group[scored[used]]
         return replace(blend, power=fit_power(others, label[scored[used]], well))

@@ -11,12 +11,13 @@ from lithodask.config.learning import Learning
 from lithodask.digests import derive_seed
 from lithodask.features.context import FeatureSet
 from lithodask.features.outliers import outlying
-from lithodask.kernels.sampling import draw_rows, rare_share_for
+from lithodask.kernels.sampling import draw_rows, rare_share_for, shared_cap
 from lithodask.models.base import ALL_FOLDS, FitOptions, Wells
 from lithodask.training.folds import FoldPlan, assign_folds, plan_folds
 from lithodask.training.samples import NO_CELL, ReducedSamples, Samples, TrainingSet
 from lithodask.wells.classes import Classes
 
+_NEVER_HELD_OUT = -2
 _SEARCH_SCALE = 0.25  # with context features, nearby settings score too alike to repay more
 
 
@@ -91,7 +92,7 @@ class Folds(Sized):
 
     def scoring(self, fold: int, most: int | None = None) -> Wells:
         """The fold's samples that a search scores. Outliers are among them."""
-        rows = np.flatnonzero((self.search_weight > 0) & (self.fold == fold))
+        rows = np.flatnonzero((self.search_weight > 0) & (self.fold == fold) & self.data.is_own)
         return self.wells(rows[:: max(1, -(-len(rows) // most)) if most else 1], fold)
 
     def held_out_rows(self, fold: int) -> Array:
@@ -121,18 +122,28 @@ def _neighbour_features(folds: Folds, fold: int) -> Array:
     return np.vstack([*tables, np.full((1, neighbours.width), np.nan, np.float16)])
 
 
+def _search_weights(data: TrainingSet, cap: int, seed: int) -> Array:
+    samples, rare_share = data.samples, rare_share_for(data.feature_set.context)
+    pools = [np.flatnonzero((samples.weight > 0) & part) for part in (data.is_own, ~data.is_own)]
+    weights = np.zeros(len(samples.label), np.float32)
+    for pool, most in zip(pools, shared_cap(cap, *map(len, pools)), strict=True):
+        if not len(labels := samples.label[pool]):
+            continue
+        drawn = draw_rows(labels, most, seed, rare_share)
+        # Rare classes are drawn more often, so scores weigh each class back to its true share.
+        stands_for = np.bincount(labels, samples.weight[pool]) / np.maximum(
+            1, np.bincount(labels[drawn], minlength=labels.max() + 1)
+        )
+        weights[pool[drawn]] = stands_for[labels[drawn]]
+    return weights
+
+
 def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -> Folds:
     samples, own_seed = data.samples, derive_seed(seed, "folds")
-    pool = np.flatnonzero(samples.weight > 0)
-    labels = samples.label[pool]
-    drawn = draw_rows(labels, search_cap, own_seed, rare_share_for(data.feature_set.context))
-    # Rare classes are drawn more often, so scores weigh each class back to its true share.
-    stands_for = np.bincount(labels, samples.weight[pool]) / np.maximum(
-        1, np.bincount(labels[drawn], minlength=labels.max() + 1)
-    )
-    search_weight = np.zeros(len(samples.label), np.float32)
-    search_weight[pool[drawn]] = stands_for[labels[drawn]]
-    folds = Folds(data, assign_folds(samples, plan, own_seed), search_weight, seed)
+    fold_of = assign_folds(samples, plan, own_seed)
+    # A pooled well is held out only with a well of the field's own that it is a near copy of.
+    fold_of[~np.isin(samples.group, np.unique(samples.group[data.is_own]))] = _NEVER_HELD_OUT
+    folds = Folds(data, fold_of, _search_weights(data, search_cap, own_seed), seed)
     if not data.neighbours or plan.split != "wells":  # a well would lend its held-out labels
         return replace(folds, data=replace(data, neighbours=None))
     tables = {fold: _neighbour_features(folds, fold) for fold in (ALL_FOLDS, *range(plan.folds))}
@@ -140,7 +151,7 @@ def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -
 
 
 def plan_for(data: TrainingSet, split: str, folds: int) -> tuple[FoldPlan, Classes]:
-    return plan_folds(data.samples, split, folds), data.classes
+    return plan_folds(data.samples, split, folds, bool(data.pooled)), data.classes
 
 
 @dataclass(frozen=True)

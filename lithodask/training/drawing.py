@@ -24,7 +24,7 @@ from lithodask.features.neighbours import LabelledWell, Neighbours
 from lithodask.features.outliers import Reference
 from lithodask.features.washouts import can_wash_out, with_washouts
 from lithodask.kernels.along_depth import cells
-from lithodask.kernels.sampling import class_quotas, rare_share_for
+from lithodask.kernels.sampling import class_quotas, rare_share_for, shared_cap
 from lithodask.store.dataset import WellKey
 from lithodask.store.wells import WellRecord
 from lithodask.training.outlier_scores import lof_on_workers
@@ -57,7 +57,10 @@ class _Sampling:
     settings: Learning
     feature_set: FeatureSet
     classes: Classes
-    class_rates: Array
+    own: int
+    """How many of the wells, the first ones, are not pooled from other fields."""
+    class_rates: list[Array]
+    """For those, and for the pooled ones."""
     reference_rate: float
     copies: int
     """Reduced ones, of each well."""
@@ -125,6 +128,21 @@ def _whole_wells(wells: Sequence[WellRecord], settings: Learning) -> set[int]:
     return chosen
 
 
+def _class_rates(
+    own: Sequence[WellRecord], classes: Classes, counts: Array, cap: int, rare_share: float
+) -> list[Array]:
+    """The share of each class to draw from a field's own wells, and from those that it pools."""
+    of_own = np.zeros(len(counts) + 1, int)  # the last is of labels that are dropped
+    for well in own:
+        np.add.at(of_own, classes.numbers(well.labels), np.array([*well.labels.values()], int))
+    parts = of_own[:-1], counts - of_own[:-1]
+    caps = shared_cap(cap, *(int(part.sum()) for part in parts))
+    return [
+        np.where(part, class_quotas(part, most, rare_share) / np.maximum(part, 1), 1)
+        for part, most in zip(parts, caps, strict=True)
+    ]
+
+
 def _survey_wells(sampling: _Sampling, records: list[WellRecord]) -> list[LabelledWell]:
     found, chosen = [], sampling.feature_set
     for record in records:
@@ -163,7 +181,7 @@ def _draw_well(
     labelled = readable & (label >= 0)
     rng = np.random.default_rng(derive_seed(sampling.settings.seed, key[1]))
     for_training, for_reference = rng.random((2, len(label)))
-    rate = np.append(sampling.class_rates, 1)[label]
+    rate = np.append(sampling.class_rates[int(number >= sampling.own)], 1)[label]
     drawn = labelled & (for_training < rate)
     in_reference = readable & (for_reference < sampling.reference_rate)
     reach = _SMOOTHING_REACH * max(features.smoothing) * chosen.context
@@ -265,6 +283,7 @@ def _training_set(
         survey.neighbours,
         survey.neighbour_wells,
         [correlation for well in wells for correlation in well.correlations],
+        len(keys) - sampling.own,
     )
 
 
@@ -274,30 +293,32 @@ def load_training_set(
     wells: Sequence[WellRecord],
     settings: Learning,
     additions: Mapping[str, CurveEntry] | None = None,
+    pooled: int = 0,
 ) -> Future[TrainingSet]:
     """Draw from wells of any fields, with labels or without, which `read` gives as tables.
 
     Some labelled wells are kept whole, to be scored, and the rest give a share of each class.
     Wells with no labels add only to the reference points and to the features' ranges.
-    `additions` are the config's to the catalogue of curves.
+    `additions` are the config's to the catalogue of curves. The last `pooled` wells only train.
     """
     classes, counts = class_counts(wells, settings)
     chosen = _feature_set(wells, settings, additions or {})
-    cap = settings.search.max_training_samples
+    cap, own = settings.search.max_training_samples, wells[: len(wells) - pooled]
     is_reduced = chosen.context and settings.features.reduced_copies
     sampling = _Sampling(
         read,
         settings,
         chosen,
         classes,
-        class_rates=class_quotas(counts, cap, rare_share_for(chosen.context)) / counts,
+        own=len(own),
+        class_rates=_class_rates(own, classes, counts, cap, rare_share_for(chosen.context)),
         reference_rate=settings.outliers.max_reference / sum(well.rows for well in wells),
         copies=copies_per_well(len(wells)) if is_reduced else 0,
     )
     parts = [slice(at, at + _WELLS_PER_TASK) for at in range(0, len(wells), _WELLS_PER_TASK)]
     surveyed = [tasks.submit(_survey_wells, sampling, list(wells[part])) for part in parts]
     survey = tasks.submit(_survey, sampling, surveyed, _shuffled(wells, settings.seed))
-    keys, whole = [(well.field, well.well) for well in wells], _whole_wells(wells, settings)
+    keys, whole = [(well.field, well.well) for well in wells], _whole_wells(own, settings)
     numbered = [(number, key, number in whole) for number, key in enumerate(keys)]
     batches = [tasks.submit(_draw_wells, sampling, survey, numbered[part]) for part in parts]
     work = tasks.submit(_reference, batches, chosen)

@@ -7,6 +7,7 @@ import numpy as np
 from lithodask.arrays import Array
 from lithodask.errors import LithodaskError
 from lithodask.training.samples import FEWEST_WELLS, Samples
+from lithodask.wording import counted
 
 FEWEST_SAMPLES = 10
 
@@ -19,7 +20,7 @@ class FoldPlan:
     """Why the score says less about a new well than usual."""
 
 
-def plan_folds(samples: Samples, split: str, folds: int) -> FoldPlan:
+def plan_folds(samples: Samples, split: str, folds: int, is_pooled: bool = False) -> FoldPlan:
     """What will be held out, and in how many folds, if `split` and `folds` are asked for."""
     if len(np.unique(samples.label[samples.weight > 0])) < 2:
         raise LithodaskError("only one class has samples with readings; a model needs two classes")
@@ -34,6 +35,9 @@ def plan_folds(samples: Samples, split: str, folds: int) -> FoldPlan:
         return FoldPlan(split, min(folds, int(scored.sum()) // 2), note)
     if split == "wells" and len(wells) >= FEWEST_WELLS:
         return FoldPlan(split, min(folds, len(wells)))
+    if split == "wells" and is_pooled:  # the other fields' wells are left to train on
+        note = f"it is scored on only {counted(len(wells), 'whole well')}, so the score is rough"
+        return FoldPlan(split, len(wells), note)
     note = "depth blocks were held out, not wells, so new wells may do worse"
     if split == "wells":
         note = f"with fewer than {FEWEST_WELLS} labelled wells, {note}"

@@ -83,6 +83,13 @@ class TrainingSet(Sized):
     """The place in `wells` of each of the `neighbours`."""
     correlations: list[Correlation] = field(default_factory=list)
     """Of the wells and their reduced copies. They read no label, so all folds share them."""
+    pooled: int = 0
+    """How many of the `wells`, the last ones, are other fields', and so are never scored."""
+
+    @property
+    def is_own(self) -> Array:
+        """Which samples are not of pooled wells."""
+        return self.samples.well < len(self.wells) - self.pooled
 
     @property
     def names(self) -> list[str]:

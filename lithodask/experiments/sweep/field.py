@@ -108,8 +108,9 @@ class FieldSweep:
         key = digest(settings.curves, features, settings.outliers.max_reference)
         with self._opening:
             if key not in self._data:
+                source, widened = self.source, self._widened(settings)
                 self._data[key] = training_set(
-                    self.job, self.tasks, self.source, self.source.labelled, self._widened(settings)
+                    self.job, self.tasks, source, source.labelled, widened, source.pooled
                 )
             if (key, seed) not in self._validations:
                 seeded = settings.model_copy(update={"seed": seed})
