@@ -102,13 +102,15 @@ def score_blends(
 def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     """The power that brings the answers' mean probability towards the share that is right.
 
-    The gap between the two is taken as measured where the wells agree on it, and as the usual
-    one where they do not. If those two point opposite ways, nothing is changed.
+    The less the wells agree on the gap between the two, the more the usual gap counts. Nothing is
+    changed if they hardly agree at all, or if the measured and the usual gap would cancel.
     """
     rows = slice(None, None, max(1, len(labels) // 10_000))
     probabilities, answers = prediction.probabilities[rows], prediction.answer[rows]
     gaps = (prediction.answer == labels) - prediction.confidence
     measured, error = mean_and_error(*means_by_well(gaps, well))
+    if error > _USUAL_GAP:
+        return 1.0
     trust = 1 / (1 + np.nan_to_num(error / _SPREAD_OF_GAPS, nan=1) ** 2)
     gap = trust * measured + (1 - trust) * _USUAL_GAP
     wanted = prediction.confidence[rows].mean() + (gap if gap * measured > 0 else 0)

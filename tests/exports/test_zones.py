@@ -66,7 +66,7 @@ def test_the_zones_add_up_to_the_predictions(project, zones):
 def test_new_wells_have_a_range_and_a_borrowers_is_warned_of(zones):
     new = zones[zones.well.isin(["A4", "B1"])]
     assert (new.net_to_gross_p10 < new.net_to_gross_p90).all()
-    assert set(zones.well[zones.warning.str.contains("errors in A")]) == {"B1"}
+    assert set(zones.well[zones.warning.str.contains("errors in A", na=False)]) == {"B1"}
 
 
 def test_net_retrains_and_predicts_nothing(folder, project, zones, client):

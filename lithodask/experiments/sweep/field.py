@@ -24,7 +24,7 @@ from lithodask.experiments.sweep.batches import (
     seeds_in_turn,
 )
 from lithodask.experiments.sweep.space import Point, Space, make_trial
-from lithodask.experiments.sweep.trials import Trial
+from lithodask.experiments.sweep.trials import BLEND_SETTINGS, Trial
 from lithodask.job import Job
 from lithodask.project.fields import Field
 from lithodask.project.train_field import training_set
@@ -102,9 +102,7 @@ class FieldSweep:
 
     def _cross_validation(self, settings: Learning, seed: int) -> CrossValidation:
         """Trials with the same features share their samples, and one LOF query serves every k."""
-        features = settings.features.model_dump(
-            exclude={"mix", "smoothing", "balance", "rare_odds"}
-        )
+        features = settings.features.model_dump(exclude=BLEND_SETTINGS)
         key = digest(settings.curves, features, settings.outliers.max_reference)
         with self._opening:
             if key not in self._data:

@@ -33,7 +33,17 @@ _OWN_SETTINGS = [
     ),
 ]
 GENERAL = ("curves", "features", "outliers")
-_REAL_VALUED = ("sigma", "C", "smoothing", "balance", "learning_rate", "alpha", "contamination")
+_REAL_VALUED = (
+    "sigma",
+    "C",
+    "smoothing",
+    "balance",
+    "learning_rate",
+    "alpha",
+    "contamination",
+    "rare_odds",
+    "reduced_copies",
+)
 
 
 def _typed(value: Any) -> Any:

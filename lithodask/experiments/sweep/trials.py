@@ -17,6 +17,9 @@ from lithodask.training.blending import blend_candidates
 from lithodask.training.cross_validation import Folds, Removal, Split
 from lithodask.training.scoring import tally
 
+BLEND_SETTINGS = {"mix", "smoothing", "balance", "rare_odds"}
+"""Those of `features` that change no fit."""
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -30,7 +33,7 @@ class Trial:
     def data(self) -> str:
         """Equal for trials whose models see the same features and rows."""
         shared = self.settings.model_dump(
-            exclude={"models": True, "search": True, "features": {"mix", "smoothing", "balance"}}
+            exclude={"models": True, "search": True, "features": BLEND_SETTINGS}
         )
         if not shared["outliers"]["contamination"][0]:
             del shared["outliers"]["neighbors"]
