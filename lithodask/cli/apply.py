@@ -1,5 +1,6 @@
 """The command that needs no config."""
 
+import gc
 from typing import Annotated, Any
 
 import typer
@@ -37,6 +38,7 @@ def apply(
     ] = None,
 ) -> None:
     """Predict wells with a model file. It needs no config, store or cluster."""
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
     from lithodask.cli.progress import progress_display
     from lithodask.commands import apply
     from lithodask.config.load import apply_overrides

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from lithodask.arrays import Array
 
@@ -21,6 +20,8 @@ class Neighbourhood:
 
     def __init__(self, points: Array, slack: Array, most_neighbors: int) -> None:
         """A query that is within `slack` of a point on each axis is that point."""
+        from scipy.spatial import KDTree
+
         self.tree, self.slack = KDTree(points, leafsize=32, balanced_tree=False), slack
         self.k = min(most_neighbors, len(points) - 1)
         self.distances = np.zeros((len(points), self.k), np.float32)
