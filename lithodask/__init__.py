@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lithodask.api import (
         WellPlot,
         apply,
+        explain,
         export,
         load_model,
         plot_well,
@@ -29,6 +30,7 @@ __all__ = [
     "TrainedModel",
     "WellPlot",
     "apply",
+    "explain",
     "export",
     "load_model",
     "plot_well",

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from lithodask.commands.export import Exported
+    from lithodask.project.explain import Explanation
     from lithodask.project.predict_frame import TrainedModel
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -260,6 +261,22 @@ def load_model(config: ConfigSource, field: str | None = None) -> TrainedModel:
     warning = model_warnings(fields, store_of(settings)).get(name)
     notes = [warning.reason] if warning else []
     return TrainedModel.load(fields.model_for(fields.by_name[name]), settings, name, notes)
+
+
+def explain(
+    config: ConfigSource,
+    well: str,
+    top: float,
+    base: float | None = None,
+    *,
+    field: str | None = None,
+    lithology: str | None = None,
+) -> Explanation:
+    """What pushed an interval towards its answer, or towards `lithology`, and the most similar
+    labelled intervals in other wells. Depths are in metres."""
+    from lithodask.commands.explain import explain
+
+    return explain(Job(_config(config)), well, top, base, field, lithology)
 
 
 @dataclass(frozen=True)

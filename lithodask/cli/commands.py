@@ -203,6 +203,32 @@ app.command()(apply)
 
 
 @app.command()
+def explain(
+    config: ConfigPath,
+    well: Annotated[str, typer.Argument(metavar="WELL")],
+    top: Annotated[float, typer.Option(metavar="METRES", help="Of the interval.")],
+    base: Annotated[
+        float | None, typer.Option(metavar="METRES", help="Else the one sample at the top.")
+    ] = None,
+    field: Annotated[str | None, typer.Option(help="If several have such a well.")] = None,
+    lithology: Annotated[
+        str | None, typer.Option(metavar="CLASS", help="Ask about this class, not the answer.")
+    ] = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what pushed an interval towards its answer, and labelled intervals like it."""
+    from lithodask.cli.display import show_json
+    from lithodask.cli.explain import show_explanation
+    from lithodask.commands.explain import explain
+
+    with open_job(config, overrides) as job:
+        found = explain(job, well, top, base, field, lithology)
+    (show_json if as_json else show_explanation)(found)
+    finish(job.problems)
+
+
+@app.command()
 def status(
     config: ConfigPath,
     overrides: Overrides = None,

@@ -8,7 +8,7 @@ import numpy as np
 
 from lithodask.arrays import Array, Sized
 from lithodask.features.blocking import BlockedWell
-from lithodask.features.context import FeatureScaler, FeatureSet, make_features
+from lithodask.features.context import FeatureScaler, FeatureSet, describe_features, make_features
 from lithodask.features.copies import Profile
 from lithodask.features.correlation import Correlation
 from lithodask.features.neighbours import Neighbours
@@ -20,6 +20,8 @@ from lithodask.models.base import Model, Prediction, Wells
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import WellLogs
 
+NEIGHBOURS = "neighbouring wells"
+"""As an input, beside the curves."""
 KEPT_NEIGHBOURS = 3
 OUTSIDE_SHARE = 0.5
 """A well lies outside the training data when more than this share of its samples does."""
@@ -75,6 +77,12 @@ class FieldModel(Sized):
             features = np.hstack([features, lent])
         change = self.reference.log_change(logs.readings[readable])
         return Wells.of(features, depth=middle, log_change=change), correlation
+
+    def feature_sources(self) -> list[Sequence[str]]:
+        """For each column of `wells`, the inputs that it comes from."""
+        every = describe_features(self.feature_set)
+        lent = [(NEIGHBOURS,)] * (self.neighbours.width if self.neighbours else 0)
+        return [*(every[column].sources for column in self.scaler.kept), *lent]
 
     def member_predictions(self, logs: WellLogs, wells: Wells) -> dict[str, Prediction]:
         return {name: member.predict(wells) for name, member in self.members.items()}

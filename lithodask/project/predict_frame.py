@@ -67,27 +67,12 @@ class TrainedModel:
         notes = [f"its model, {card['model_id']}, is {NO_BETTER}"] * is_no_better(card["held_out"])
         return cls._of(model_in(archive.files(), card), reading, {}, notes)
 
-    def _read(
-        self,
-        frame: Any,
-        *,
-        units: Mapping[str, str] | None = None,
-        columns: Mapping[str, str] | None = None,
-        tops: Table | Mapping[str, float] | None = None,
-        surveys: Table | None = None,
-        well_heads: Table | None = None,
-        well: str | None = None,
-    ) -> tuple[SingleWell, list[str]]:
-        """The well, and all that there is to say of it."""
-        own = {"units": dict(units or {}), "columns": dict(columns or {})}
-        tables: dict[Kind, Any] = {"tops": tops, "surveys": surveys, "well_heads": well_heads}
-        tables = {kind: table for kind, table in tables.items() if table is not None}
-        found = self._reader.read(frame, own, tables, well)
-        samples = found.samples
+    def _notes_on(self, well: SingleWell) -> list[str]:
+        samples = well.samples
         present = [name for name in samples.column_names if samples[name].null_count < len(samples)]
         named = {unit for level in FORMATIONS for unit in samples[level].unique().to_pylist()}
         missing = missing_inputs(self._fitted.feature_set, self.card, present, named - {None})
-        return found, [*self._notes, *found.notes, *missing]
+        return [*self._notes, *well.notes, *missing]
 
     def predict(
         self,
@@ -107,15 +92,10 @@ class TrainedModel:
         config's settings of those names. Tops may also be a mapping from formation to depth.
         `well` is the name under which the tables have it, if it does not give that itself.
         """
-        found, notes = self._read(
-            frame,
-            units=units,
-            columns=columns,
-            tops=tops,
-            surveys=surveys,
-            well_heads=well_heads,
-            well=well,
-        )
+        own = {"units": dict(units or {}), "columns": dict(columns or {})}
+        tables: dict[Kind, Any] = {"tops": tops, "surveys": surveys, "well_heads": well_heads}
+        tables = {kind: table for kind, table in tables.items() if table is not None}
+        found = self._reader.read(frame, own, tables, well)
         table, flag_above = found.samples, self._reader.reading.flag_above
         prediction = self._fitted.predict(
             logs_of(table, self.curves), flag_above, _identifiers(found)
@@ -123,5 +103,5 @@ class TrainedModel:
         answers = pa.table(answer_columns(self._fitted, prediction, padding_of(table), flag_above))
         rows = pa.array(found.sample_of_row, mask=found.sample_of_row < 0)
         result = as_frame(answers.take(rows)).set_axis(found.index)
-        result.attrs["notes"] = notes
+        result.attrs["notes"] = self._notes_on(found)
         return result

@@ -21,7 +21,7 @@ from lithodask.models.base import (
     Prediction,
     combinations,
 )
-from lithodask.models.field_model import FieldModel
+from lithodask.models.field_model import NEIGHBOURS, FieldModel
 from lithodask.training.blending import HeldOut, blend_candidates, choose_blend, score_blends
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.grid import grid_search
@@ -79,7 +79,7 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
     )
     shuffled = wells.features[np.random.default_rng(fold).permutation(len(wells))]
     sources = [every[column].sources for column in folds.data.scaler.kept]
-    sources += [("neighbouring wells",)] * (wells.features.shape[1] - len(sources))
+    sources += [(NEIGHBOURS,)] * (wells.features.shape[1] - len(sources))
 
     def accuracy(spoilt: Sequence[bool]) -> float:
         found = model.predict(replace(wells, features=np.where(spoilt, shuffled, wells.features)))
