@@ -9,6 +9,12 @@ from lithodask.cli.session import finish
 from lithodask.errors import ConfigError
 
 Paths = list[str] | None
+Probabilities = Annotated[
+    bool | None, typer.Option("--probabilities", help="las: add a curve for each class.")
+]
+ResultsOnly = Annotated[
+    bool | None, typer.Option("--results-only", help="las: leave out the logs.")
+]
 
 
 def apply(
@@ -30,12 +36,8 @@ def apply(
         ),
     ] = None,
     depth_unit: Annotated[str | None, typer.Option(metavar="m|ft", help="las: of depths.")] = None,
-    probabilities: Annotated[
-        bool | None, typer.Option("--probabilities", help="las: add a curve for each class.")
-    ] = None,
-    results_only: Annotated[
-        bool | None, typer.Option("--results-only", help="las: leave out the logs.")
-    ] = None,
+    probabilities: Probabilities = None,
+    results_only: ResultsOnly = None,
 ) -> None:
     """Predict wells with a model file. It needs no config, store or cluster."""
     gc.set_threshold(200_000)  # importing makes many objects and no garbage

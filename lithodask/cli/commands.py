@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lithodask import __version__
-from lithodask.cli.apply import apply
+from lithodask.cli.apply import Probabilities, ResultsOnly, apply
 from lithodask.cli.session import finish, guarded, open_job, say
 
 app = typer.Typer(
@@ -159,12 +159,8 @@ def export(
     depth_unit: Annotated[
         str | None, typer.Option(metavar="m|ft", help="The unit of depths and thicknesses.")
     ] = None,
-    probabilities: Annotated[
-        bool | None, typer.Option("--probabilities", help="las: add a curve for each class.")
-    ] = None,
-    results_only: Annotated[
-        bool | None, typer.Option("--results-only", help="las: leave out the logs.")
-    ] = None,
+    probabilities: Probabilities = None,
+    results_only: ResultsOnly = None,
     min_thickness: Annotated[
         float | None, typer.Option(metavar="METRES", help="beds: thinner ones join a neighbour.")
     ] = None,

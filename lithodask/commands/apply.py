@@ -22,7 +22,7 @@ from lithodask.exports.las_files import file_names, write_las_files
 from lithodask.ingest import ingest
 from lithodask.ingest.carried_settings import Settings, fitted_settings, is_among
 from lithodask.ingest.single_well import WellReader
-from lithodask.ingest.sources import SourceFile, find_files
+from lithodask.ingest.sources import FoundFiles, SourceFile, find_files
 from lithodask.job import Job, Problem, Progress
 from lithodask.project.fields import Fields
 from lithodask.project.predict import predict
@@ -52,11 +52,10 @@ def _config(reading: ReaderSettings, entries: Entries, store: str) -> Config:
 
 
 def _entry_for_each_file(
-    config: Config, reader: WellReader, own: Mapping[str, Settings], problems: list[Problem]
+    found: FoundFiles, reader: WellReader, own: Mapping[str, Settings], problems: list[Problem]
 ) -> Entries:
     """With the user's own settings, and those of the model file that suit the file."""
-    found, entries = find_files(config), Entries()
-    problems += found.problems
+    entries = Entries()
     unused = {(kind, name) for kind in own for name in own[kind].get("units", ())}
     for file in found.files.values():
         path, given = _location(file), own.get(file.kind, {})
@@ -140,7 +139,11 @@ def apply(
     problems, destination = list[Problem](), Destination(to, {})
     with tempfile.TemporaryDirectory(prefix="lithodask-") as store:
         reader = WellReader(reading, zone, {})
-        entries = _entry_for_each_file(_config(reading, given, store), reader, own, problems)
+        found = find_files(_config(reading, given, store))
+        problems += found.problems
+        earlier = set(map(destination.folder.path, destination.exported))  # answers are no logs
+        found.files = {key: file for key, file in found.files.items() if file.path not in earlier}
+        entries = _entry_for_each_file(found, reader, own, problems)
         if "inputs" not in entries:
             raise InputError(f"there is no file of logs at {without_secrets(listed([*files]))}")
         config = _config(reading, entries, store)

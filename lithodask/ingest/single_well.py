@@ -143,4 +143,6 @@ class WellReader:
             index, rows = pd.Index(depth, name="depth"), np.arange(len(depth))
         else:
             index, rows = frame.index, sample_of_each_row(source, rules, first, depth)
-        return SingleWell(first.identity, samples, index, rows, notes.lines())
+        return SingleWell(
+            replace(first.identity, well=identity.well), samples, index, rows, notes.lines()
+        )

@@ -18,14 +18,13 @@ from lithodask.models.field_model import FieldModel
 from lithodask.models.pushes import BACKGROUND_SAMPLES, evenly, pushes_towards
 from lithodask.project.fields import Field, Fields
 from lithodask.project.predict import PredictionPlan
-from lithodask.project.predict_well import as_model_sees
+from lithodask.project.predict_well import as_model_sees, identifiers_for
 from lithodask.settings import suggest
 from lithodask.store.dataset import WellKey
 from lithodask.store.layout import Store
 from lithodask.store.model_files import cached_model
 from lithodask.store.models import StoredModel
 from lithodask.store.wells import WellRecord
-from lithodask.training.samples import identifiers_of
 from lithodask.wells.logs import WellLogs, logs_of, spellings_of
 
 MOST_INTERVALS = 200
@@ -141,7 +140,7 @@ class Explainer:
         table = as_model_sees(store.wells.read((well.field, well.well)), well, loaded)[0]
         logs = logs_of(table, model.feature_set.curves)
         answered, scaled = model.feature_set.readable(logs.readings), _rock_logs(model, logs)
-        wells = model.wells(logs, identifiers_of(well))[0]
+        wells = model.wells(logs, identifiers_for(loaded, well))[0]
         predictions = model.member_predictions(logs, wells)
         answers = answer(wells, predictions, model.blend, model.class_shares, model.costs).answer
         sources, profile = model.feature_sources(), Profile.of(logs, model.feature_set)
@@ -196,7 +195,7 @@ def _labelled_wells(explainer: Explainer, store: Store) -> tuple[list[_OtherWell
         found.append(_OtherWell(key, Profile.of(logs, chosen), labels, intervals))
         has_label = which[chosen.readable(logs.readings)] >= 0
         if len(background) < _BACKGROUND_WELLS and has_label.any():
-            features = model.wells(logs, identifiers_of(well))[0].features
+            features = model.wells(logs, identifiers_for(loaded, well))[0].features
             background.append(evenly(features[has_label], BACKGROUND_SAMPLES))
     return found, background
 

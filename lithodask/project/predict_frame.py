@@ -27,8 +27,10 @@ from lithodask.wells.logs import logs_of, padding_of
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
-def _identifiers(well: SingleWell) -> list[str]:
-    return [number_key(number) for number in (well.identity.uwi, well.identity.api) if number]
+def _identifiers(well: SingleWell, card: dict[str, Any]) -> list[str]:
+    """As `identifiers_for` gives them for a stored well."""
+    named, field = well.identity, card.get("trained_in", card["field"])
+    return [f"{field}/{named.well}", *(number_key(n) for n in (named.uwi, named.api) if n)]
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class TrainedModel:
         found = self._reader.read(frame, own, tables, well)
         table, flag_above = found.samples, self._reader.reading.flag_above
         prediction = self._fitted.predict(
-            logs_of(table, self.curves), flag_above, _identifiers(found)
+            logs_of(table, self.curves), flag_above, _identifiers(found, self.card)
         )
         answers = pa.table(answer_columns(self._fitted, prediction, padding_of(table), flag_above))
         rows = pa.array(found.sample_of_row, mask=found.sample_of_row < 0)

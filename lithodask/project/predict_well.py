@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -122,13 +123,22 @@ def as_model_sees(
     return table, [*missing, *filter(None, [fault])]
 
 
+def identifiers_for(loaded: LoadedModel, record: WellRecord) -> list[str]:
+    """By which the model knows the well among its neighbours.
+
+    Away from its store a well may have lost its field, so for a model file its name is enough.
+    """
+    field = loaded.card.get("trained_in", record.field)
+    return identifiers_of(replace(record, field=field))
+
+
 def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     loaded, table = cached_model(due.model, due.model_digest), store.wells.read(due.key)
     model, (field, well) = loaded.model, due.key
     table, notes = as_model_sees(table, due.record, loaded)
     curves, classes = model.feature_set.curves, model.classes
     logs = logs_of(table, curves)
-    prediction = model.predict(logs, due.flag_above, identifiers_of(due.record))
+    prediction = model.predict(logs, due.flag_above, identifiers_for(loaded, due.record))
 
     # The same logs under another name, or in a field that borrows, prove no more than the first.
     was_seen = samples_digest(due.well_digest) in map(

@@ -34,6 +34,17 @@ def test_apply_gives_the_stores_rows(config, whole_file, tables, tmp_path, well)
     )
 
 
+def test_a_training_well_too_short_to_know_by_its_logs_is_not_its_own_neighbour(
+    config, whole_file, tmp_path
+):
+    pd.read_csv(config.parent / "logs/W1.csv").head(60).to_csv(tmp_path / "W1.csv", index=False)
+    (file,) = lithodask.apply(whole_file, tmp_path / "W1.csv", tmp_path / "to").files
+    in_process = lithodask.load_model(whole_file).predict(tmp_path / "W1.csv")
+    for answers in (pd.read_parquet(file), in_process):
+        nearest = dict(answers.neighbour_depths.iloc[0])
+        assert len(nearest) == 3 and "W1" not in nearest
+
+
 def test_the_command_needs_no_cluster_and_says_what_is_missing(plain_file, tmp_path):
     well = synthetic_well("X", 200).drop(columns=["lithology", "DT"])
     write_las(tmp_path / "x.las", well, "X 1", "South")
@@ -65,6 +76,7 @@ def test_carried_settings_never_overrule_a_file_or_its_user(plain_file, tmp_path
     as_delivered(well).to_csv(tmp_path / "bare.csv", index=False)
     outcome = lithodask.apply(plain_file, tmp_path, tmp_path / "to")
     assert len(outcome.files) == 3 and reasons(outcome).count("Tiefe is read in ft") == 1
+    assert reasons(lithodask.apply(plain_file, tmp_path, tmp_path / "to")) == reasons(outcome)
     for file in outcome.files:
         assert [*pd.read_parquet(file).depth] == pytest.approx([*well.depth], abs=0.01)
     told = lithodask.apply(plain_file, tmp_path / "bare.csv", tmp_path / "m", units={"Tiefe": "m"})
