@@ -7,8 +7,8 @@ RUN python -m venv /opt/lithodask
 RUN /opt/lithodask/bin/pip install --quiet --compile --constraint /src/constraints.txt "/src[dlis,s3,xgboost]"
 
 FROM python:3.11-slim
-# LightGBM links to the OpenMP runtime, which the base image lacks.
-RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 && rm -r /var/lib/apt/lists/*
+# LightGBM links to the OpenMP runtime, and PNG figures need a font; the base image has neither.
+RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 fonts-dejavu-core && rm -r /var/lib/apt/lists/*
 # The base image comes without the standard library's bytecode.
 RUN python -m compileall -q -x 'test|lib2to3' /usr/local/lib/python3.11
 RUN useradd --uid 1000 --create-home lithodask && install -d -o lithodask /work

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
         explain,
         export,
         load_model,
+        plot_panel,
         plot_well,
         read_predictions,
         read_wells,
         read_zones,
         run,
+        write_figures,
     )
     from lithodask.errors import LithodaskError
     from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
@@ -33,11 +35,13 @@ __all__ = [
     "explain",
     "export",
     "load_model",
+    "plot_panel",
     "plot_well",
     "read_predictions",
     "read_wells",
     "read_zones",
     "run",
+    "write_figures",
 ]
 
 _OUTSIDE_API = {

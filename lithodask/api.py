@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import html
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,9 +20,7 @@ from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job, store_of
 from lithodask.project.fields import Fields
-from lithodask.project.predict import plan_predictions
 from lithodask.project.summary import model_warnings
-from lithodask.report.gather import field_pages
 from lithodask.settings import suggest
 from lithodask.store.dataset import Dataset, WellKey
 from lithodask.store.frames import as_frame
@@ -281,32 +280,85 @@ def explain(
 
 @dataclass(frozen=True)
 class WellPlot:
-    """The report's page of one well, with all that it needs inside it."""
+    """The report's page of a well or a panel, with all that it needs inside it."""
 
     html: str = field(repr=False)
     height: int = 720
+    draw: Callable[[str], bytes] | None = field(default=None, repr=False, compare=False)
+    """From `svg` or `png` to the figure as such a file."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        """As a figure if the name ends in .svg or .png, and else as a page."""
+        format = Path(path).suffix.lower()[1:]
+        if format in ("pdf", "jpg", "jpeg", "tif", "tiff", "eps"):
+            raise ConfigError(f"a plot is saved as .html, .svg or .png, not as .{format}")
+        is_figure = format in ("svg", "png")
+        Path(path).write_bytes(self.draw(format) if self.draw and is_figure else self.html.encode())
 
     def _repr_html_(self) -> str:
         return (
-            f'<iframe sandbox="allow-scripts" style="width:100%;height:{self.height:d}px;border:0"'
+            '<iframe sandbox="allow-scripts allow-downloads allow-modals"'
+            f' style="width:100%;height:{self.height:d}px;border:0"'
             f' srcdoc="{html.escape(self.html)}"></iframe>'
         )
 
 
-def plot_well(
-    config: ConfigSource, well: str, *, field: str | None = None, height: int = 720
+def _plot(
+    config: ConfigSource,
+    wells: list[str],
+    field: str | None,
+    height: int,
+    is_panel: bool,
+    options: dict[str, Any],
 ) -> WellPlot:
-    """A well's logs and lithology; a notebook shows it, `height` pixels tall."""
-    from lithodask.report.well_page import well_html
+    from lithodask.commands import figures
+    from lithodask.report.figure_files import view_of
+    from lithodask.report.figures import figure_bytes
+    from lithodask.report.well_data import well_data
+    from lithodask.report.well_page import logs_html
 
     job = Job(_config(config))
-    fields = Fields(job.config, _existing_store(job.config))
-    found = field_pages(job.config, job.store.folder, fields, plan_predictions(job, fields))
-    pages = {page.key: page for of_field in found for page in of_field.wells}
-    keys = _select(list(pages), field, well)
-    if len(keys) > 1:
-        raise ConfigError(f"name the field: {well} is in {', '.join(key[0] for key in keys)}")
-    return WellPlot(well_html(pages[keys[0]], job.store, None), height)
+    pages = figures.chosen_wells(figures.well_pages(job), wells, field)
+    view = view_of(figures.figure_settings(job.config, **options), pages, is_panel)
+    data = [well_data(page, job.store) for page in pages]
+    return WellPlot(logs_html(data, view, None), height, partial(figure_bytes, data, view))
+
+
+def plot_well(
+    config: ConfigSource, well: str, *, field: str | None = None, height: int = 720, **options: Any
+) -> WellPlot:
+    """A well's logs and lithology; a notebook shows it, `height` pixels tall.
+
+    `options` are those of `report.figures`: `top`, `base`, `hang`, `curves` and `scale`.
+    """
+    return _plot(config, [well], field, height, False, options)
+
+
+def plot_panel(
+    config: ConfigSource,
+    wells: Sequence[str],
+    *,
+    field: str | None = None,
+    height: int = 720,
+    **options: Any,
+) -> WellPlot:
+    """Wells side by side, from left to right, in the manner of `plot_well`."""
+    return _plot(config, _as_list(wells), field, height, True, options)
+
+
+def write_figures(
+    config: ConfigSource,
+    to: str | os.PathLike[str],
+    *,
+    wells: Names = None,
+    field: str | None = None,
+    panel: bool = False,
+    client: Client | None = None,
+    **options: Any,
+) -> Exported:
+    """Write a figure of each well, or one panel of them. `options` are of `report.figures`."""
+    from lithodask.commands import figures
+
+    names = None if wells is None else _as_list(wells)
+    with _job(config, client) as job:
+        return figures.write_figures(job, os.fspath(to), names, field, panel, **options)

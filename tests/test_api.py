@@ -178,7 +178,7 @@ def test_a_plot_stands_alone(config, tmp_path):
     plot = lithodask.plot_well(config, MARKUP)
     plot.save(tmp_path / "well.html")
     saved = (tmp_path / "well.html").read_text(encoding="utf-8")
-    assert "function paintCurve" in saved and "<script src" not in saved and "<img" not in saved
+    assert "function paintCurves" in saved and "<script src" not in saved and "<img" not in saved
     assert plot._repr_html_().count("<") == 2
 
 

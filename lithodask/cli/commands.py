@@ -141,9 +141,48 @@ def predict(config: ConfigPath, overrides: Overrides = None, dry_run: DryRun = F
 
 
 @app.command()
-def report(config: ConfigPath, overrides: Overrides = None) -> None:
-    """Write the report's pages that are stale."""
-    _run(config, overrides, ["report"])
+def report(
+    config: ConfigPath,
+    figures: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Write figures into this folder instead.")
+    ] = None,
+    well: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A well to draw; repeat for more.")
+    ] = None,
+    field: Annotated[str | None, typer.Option(help="Draw only wells of this field.")] = None,
+    panel: Annotated[
+        bool | None, typer.Option("--panel", help="Draw the wells side by side, in one figure.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(metavar="svg|png", help="The kind of file.")] = None,
+    scale: Annotated[
+        str | None, typer.Option(metavar="1:N", help="The depth scale, such as 1:500.")
+    ] = None,
+    hang: Annotated[
+        str | None, typer.Option(metavar="md|tvdss|TOP", help="The depth to hang the wells on.")
+    ] = None,
+    top: Annotated[float | None, typer.Option(help="The depth at which figures start.")] = None,
+    base: Annotated[float | None, typer.Option(help="The depth at which they end.")] = None,
+    curve: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A curve to draw; repeat for more.")
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Write the report's pages that are stale, or figures of wells."""
+    options: dict[str, Any] = {"wells": well or None, "field": field, "curves": curve or None}
+    options |= {"format": format, "scale": scale, "hang": hang, "top": top, "base": base}
+    if figures is None:
+        if panel or any(value is not None for value in options.values()):
+            from lithodask.errors import ConfigError
+
+            raise ConfigError("those options are for figures: add --figures DIR")
+        return _run(config, overrides, ["report"])
+    from lithodask.cli import display
+    from lithodask.commands.figures import write_figures
+
+    with open_job(config, overrides) as job:
+        written = write_figures(job, figures, panel=bool(panel), **options)
+    display.show(f"Figures: {len(written.files):,}")
+    return finish(written.problems)
 
 
 @app.command()

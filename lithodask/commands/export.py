@@ -54,21 +54,24 @@ def _check_format(format: str, options: dict[str, Any]) -> None:
             raise ConfigError(f"--{name.replace('_', '-')} is for the format {own}, not {format}")
 
 
-def _check_folder(config: Config, format: str, to: str) -> None:
+def destination_of(config: Config, to: str, names: Sequence[str]) -> Destination:
+    """The folder `to`, if it is a safe place for files with such names."""
+    to = to if "://" in to else os.path.abspath(os.path.expanduser(to))
     if os.path.isfile(to):
         raise ConfigError(f"{to} is a file; an export goes to a folder")
     store = PurePath(config.store)
-    for file in (PurePath(to, name) for name in _FILES[format]):
+    for file in (PurePath(to, name) for name in names):
         if any(file.is_relative_to(store / folder) for folder in OWN_FOLDERS):
             raise ConfigError(f"{to} belongs to the store; export to another folder")
         for source in (source for kind in ROLES for source in getattr(config, kind)):
             is_read = file.is_relative_to(source.path) or file.match(source.path)
-            is_read &= format != "model"  # no reader takes such a file
+            is_read &= file.suffix in (".las", ".csv", ".xlsx")  # no reader takes the others
             if is_read and (file == PurePath(source.path) or not file.is_relative_to(store)):
                 raise ConfigError(
                     f"the next run would read files in {to} as inputs; export to another folder,"
                     " such as export/ inside the store"
                 )
+    return Destination(to, config.storage_options)
 
 
 def _zone_files(
@@ -103,10 +106,9 @@ def export(
 
     `net` takes the place of `lithology.net`, and `options` that of the settings under `export`.
     """
-    to = to if "://" in to else os.path.abspath(os.path.expanduser(to))
     format, settings = format.lower(), settings_with(job.config, **options)
     _check_format(format, options | {"net": net, "with_samples": with_samples})
-    _check_folder(job.config, format, to)
+    destination = destination_of(job.config, to, _FILES[format])
     job.store.check()
     fields, unit = Fields(job.config, job.store), settings.depth_unit or "m"
     tables = {
@@ -114,7 +116,6 @@ def export(
         "zones": _zone_files(job, fields, unit, net),
         "tops": tops_files(job, fields, unit),
     }
-    destination = Destination(to, job.config.storage_options)
     models = []
     try:
         if format == "model":

@@ -57,7 +57,7 @@ class ZoneTable:
         return csv_file(names, [csv_rows([*map(row.get, names)] for row in self.rows)])
 
 
-def _classes(field: Field, card: dict[str, Any]) -> Classes:
+def classes_with(field: Field, card: dict[str, Any]) -> Classes:
     """Those of the model, and those that only the field's labels have."""
     groups = dict(zip(field.classes.names, field.classes.groups, strict=True))
     groups |= zip(card["classes"], card["groups"], strict=True)
@@ -68,7 +68,7 @@ def _net_rules(
     job: Job, fields: Fields, uses: Sequence[Use], cards: Cards, net: Sequence[str] | None
 ) -> dict[Use, NetRules]:
     """A name that no field knows is a slip. So is a field that knows none of its names."""
-    classes = {use: _classes(fields.by_name[use[0]], cards[use[1]]) for use in uses}
+    classes = {use: classes_with(fields.by_name[use[0]], cards[use[1]]) for use in uses}
     wanted = {use: job.config.net_for(use[0]) if net is None else net for use in uses}
     found = {use: {name: net_classes(name, classes[use]) for name in wanted[use]} for use in uses}
     for name in sorted({name for names in wanted.values() for name in names}):

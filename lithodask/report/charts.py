@@ -18,6 +18,7 @@ class Axis:
     def place(self, value: float) -> float:
         """From 0 to 1; what is off the scale lies on its end."""
         scale = math.log if self.log else float
+        value = max(value, 1e-12) if self.log else value
         share = (scale(value) - scale(self.start)) / (scale(self.end) - scale(self.start))
         return min(1, max(0, share))
 

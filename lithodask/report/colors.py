@@ -1,8 +1,9 @@
-"""One colour for each class, the same on every page."""
+"""One colour and pattern for each class, the same on every page."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from lithodask.digests import derive_seed
 from lithodask.wells.classes import is_short_code, label_key, spelling
@@ -19,7 +20,7 @@ _BY_NAME = {
     r"(coarse.*sand)(stone)?\b|粗砂": "#f2b705",
     r"(fine.*sand)(stone)?\b|细砂": "#fff3a0",
     r"silt(stone)?\b|粉砂岩|алевролит": "#c4a478",
-    r"sand(stone)?s?\b|^ss?st$|arenite|^30000$|砂岩|песчаник": "#ffe135",
+    r"sand(stone)?s?\b|\bss?st$|arenite|^30000$|砂岩|песчаник": "#ffe135",
     r"marl(stone)?\b|^80000$|泥灰岩|мергель": "#5fb8a5",
     r"shales?\b|^sh$|^65000$|页岩": "#7d8c7c",
     r"(mud|clay)(stone|rock)?\b|泥岩|аргиллит|глина": "#a9abb8",
@@ -28,8 +29,29 @@ _BY_NAME = {
     r"lime ?stone|carbonate|(wacke|pack|grain|bound)stone|^70000$|灰岩|известняк": "#4a90d9",
     r"anhydrite|gypsum|^86000$|膏": "#e58ad8",
     r"halite|salt\b|^88000$|盐岩": "#f9cfe0",
-    r"tuff|^99000$|凝灰": "#b5533c",
+    r"tuff|cinerite|^99000$|凝灰": "#b5533c",
     r"basement|granite|basalt|igneous|volcanic|^93000$": "#d62839",
+}
+# From coarse to fine, then carbonates and the rest: the order of legends and stacks.
+_PATTERNS = {
+    "#e07b28": "gravel",
+    "#f2b705": "sand",
+    "#ffe135": "sand",
+    "#fff3a0": "sand",
+    "#c8c060": "shaly sand",
+    "#c4a478": "silt",
+    "#a9abb8": "mud",
+    "#7d8c7c": "shale",
+    "#4f4036": "shale",
+    "#111111": "coal",
+    "#5fb8a5": "marl",
+    "#b5ecf5": "chalk",
+    "#4a90d9": "limestone",
+    "#8a6fd1": "dolomite",
+    "#e58ad8": "anhydrite",
+    "#f9cfe0": "salt",
+    "#b5533c": "tuff",
+    "#d62839": "basement",
 }
 # No yellow and no black, which would be read as sand and coal.
 _OTHERS = [
@@ -46,12 +68,15 @@ def _shades(color: str) -> Iterator[str]:
             yield f"#{bytes(mixed).hex()}"
 
 
-def _choices(key: str) -> list[str]:
+def _rock_color(key: str) -> str | None:
     # The Chinese for tuff ends in the word for limestone.
     words = re.sub(r"_+", " ", key).replace("凝灰岩", "凝灰")
-    for pattern, color in _BY_NAME.items():
-        if re.search(pattern, words):
-            return [*_shades(color)]
+    return next((color for name, color in _BY_NAME.items() if re.search(name, words)), None)
+
+
+def _choices(key: str) -> list[str]:
+    if color := _rock_color(key):
+        return [*_shades(color)]
     start = (int(key) if key.isdecimal() else derive_seed(key)) % len(_OTHERS)
     turned = _OTHERS[start:] + _OTHERS[:start]
     return [shade for alike in zip(*map(_shades, turned), strict=True) for shade in alike]
@@ -77,3 +102,21 @@ def class_colors(names: Iterable[str], chosen: Mapping[str, str]) -> Colors:
 
 def color_of(name: str, colors: Colors) -> str:
     return colors.get(spelling(name)) or _choices(label_key(name))[0]
+
+
+def style_of(name: str, colors: Colors) -> dict[str, Any]:
+    """A class's colour, pattern and place in a legend.
+
+    The pattern is that of the rock that it names, or else of the rock whose colour it was given.
+    """
+    color = color_of(name, colors)
+    rock = _rock_color(label_key(name)) or color
+    order = [*_PATTERNS, rock].index(rock)
+    return {"name": name, "color": color, "pattern": _PATTERNS.get(rock), "order": order}
+
+
+def facies_color(number: str) -> str:
+    """Neighbouring numbers are alike in their logs, so their colours must be far apart."""
+    turn, place = divmod(int(number) - 1, len(_OTHERS))
+    shades = [*_shades(_OTHERS[place])]
+    return shades[turn % len(shades)]

@@ -1,34 +1,94 @@
 """What each page shows, as small values: a page is stale when their digest changes."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from lithodask.config.report import Report
+from lithodask.config.report import WellLimits
 from lithodask.project.summary import FieldSummary, UnseenScore
 from lithodask.report.colors import Colors
 from lithodask.store.dataset import WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord
+from lithodask.store.wells import WellRecord
+
+
+@dataclass(frozen=True)
+class ModelChange:
+    """How the model that answers differs from the one that answered before it."""
+
+    since: str
+    """The day on which the earlier one was trained."""
+    added: list[str]
+    removed: list[str]
+    altered: list[str]
+    """Training wells."""
+    settings: list[str]
+    accuracy: list[float] | None
+    """Before and after, on the `compared` wells that both were scored on."""
+    compared: int
 
 
 @dataclass(frozen=True)
 class WellPage:
-    key: WellKey
-    rows: int
+    logs: WellRecord
     labelled: int
-    logs_digest: str
     units: dict[str, str]
     """Of the curves that the well has."""
-    in_feet: bool
+    scales: dict[str, list[float]]
+    """Those that the config sets."""
     classes: dict[str, str | None]
     """The class of each label, as the well spells it."""
     colors: Colors
     prediction: PredictionRecord | None
+    net: list[str]
+    """The classes that are net."""
     held_out: dict[str, Any] | None
     """`samples`, `accuracy` and the validation's `split`, where the well was scored."""
-    concerns: list[str]
     unseen: UnseenScore | None
+    earlier_accuracy: float | None
+    """Held out, by the model before this one."""
+    change: ModelChange | None
+    field_accuracy: float | None
+    contradicts: bool
     no_better_than_commonest: bool
+    limits: WellLimits
+
+    @property
+    def key(self) -> WellKey:
+        return self.logs.field, self.logs.well
+
+    @property
+    def unit(self) -> str:
+        return "ft" if self.logs.depth_unit.startswith("ft") else "m"
+
+    @property
+    def modelled(self) -> PredictionRecord | None:
+        """The prediction, if a model made it."""
+        return self.prediction if self.prediction and self.prediction.has_model else None
+
+    @property
+    def accuracy(self) -> float | None:
+        """On labels that the answering model had not seen."""
+        if self.held_out:
+            return self.held_out["accuracy"]
+        return self.unseen.accuracy if self.unseen else None
+
+
+@dataclass(frozen=True)
+class WellFacts:
+    """What only a well's samples tell. They are found with its page, and kept for the others."""
+
+    x: float | None = None
+    y: float | None = None
+    confidence: float | None = None
+    """The mean; in a training well, that of its held-out answers."""
+    zones: dict[str, list[float]] = dataclasses.field(default_factory=dict)
+    """Each zone's top and net-to-gross. The whole well has the empty name."""
+    confused: list[Any] | None = None
+    """The label and the answer of the commonest error, and its share of the scored samples."""
+    doubtful: list[float] | None = None
+    """The top and base of the thickest stretch of errors, or with no labels of low confidence."""
 
 
 @dataclass(frozen=True)
@@ -38,40 +98,13 @@ class FieldPage:
     summary: FieldSummary
     model: StoredModel | None
     model_created: str | None
+    change: ModelChange | None
+    is_held_back: bool
+    """A newer model waits to be accepted."""
+    confused: list[Any] | None
+    """The two classes that are most often taken for each other, and their share of the errors."""
     class_counts: dict[str, int]
     colors: Colors
     remarks: list[str]
     experiments: list[dict[str, Any]]
     """Summaries of `compare` and `sweep`, with only this field's tables."""
-
-
-def concerns_of(
-    prediction: PredictionRecord | None, settings: Report, contradicts: bool
-) -> list[str]:
-    """Why a well needs a look, the gravest reason first."""
-    if prediction is None:
-        return []
-    if prediction.mean_confidence is None:
-        return ["no sample has a reading of the rock"]
-    share = prediction.outliers / prediction.predicted
-    possible = {
-        "its labels contradict the other wells'": contradicts,
-        "outside the training data": prediction.outside_training,
-        f"low confidence ({prediction.mean_confidence:.2f})": (
-            prediction.mean_confidence < settings.low_confidence
-        ),
-        f"many outliers ({share:.0%})": share > settings.many_outliers,
-        f"no {', '.join(prediction.missing_curves)}": bool(prediction.missing_curves),
-    }
-    return [concern for concern, holds in possible.items() if holds]
-
-
-def by_urgency(wells: list[WellPage]) -> list[WellPage]:
-    """Those that need a look, the worst first; then the rest as they came."""
-
-    def urgency(well: WellPage) -> tuple[float, ...]:
-        if not (well.concerns and (found := well.prediction)):
-            return (1,)
-        return (0, not found.outside_training, -len(well.concerns), found.mean_confidence or 0)
-
-    return sorted(wells, key=urgency)

@@ -1,65 +1,111 @@
-"""The neutron-density crossplot of a field, from a bounded draw of its samples."""
+"""Crossplots of a field, from a bounded draw of its samples."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from lithodask.digests import derive_seed
-from lithodask.report.charts import Chart, Series, linear_axis
+from lithodask.exports.selection import StoredWell
+from lithodask.report.charts import Axis, Chart, Series, linear_axis, log_axis
 from lithodask.report.colors import color_of
 from lithodask.report.contents import FieldPage, WellPage
 from lithodask.store.layout import Store
+from lithodask.wells.curve_facts import is_resistivity_unit
 
+UNNAMED_COLOR = "#b8bec6"
 _MOST_WELLS = 24
 _MOST_POINTS = 5000
 _UNNAMED = "no lithology"
+_NEUTRON_DENSITY = ("NPHI", "RHOB")
 # A limestone-calibrated neutron log reads true porosity here; grains are 2.71 and water 1 g/cm3.
 _LIMESTONE = [(0.0, 2.71), (0.45, 2.71 - 0.45 * 1.71)]
 
 
-def _curves(well: WellPage) -> list[str]:
-    spelled = {name.upper(): name for name in well.units}
-    return [spelled[name] for name in ("NPHI", "RHOB") if name in spelled]
+class CrossplotPoint(NamedTuple):
+    at: tuple[float, float]
+    lithology: str | None
+    electrofacies: str | None
+    is_outlier: bool
 
 
-def _draw(well: WellPage, store: Store, count: int) -> list[tuple[float, float, str, bool]]:
-    logs = store.wells.read(well.key, [*_curves(well), "label", "padding"])
-    neutron, density = (logs[name].to_numpy() for name in _curves(well))
-    rows = np.flatnonzero(~np.isnan(neutron + density) & ~logs["padding"].to_numpy())
+@dataclass(frozen=True)
+class CrossplotDraw:
+    points: list[CrossplotPoint]
+    wells: int
+    x: Axis
+    y: Axis
+    is_neutron_density: bool
+
+
+def curve_axis(name: str, unit: str, low: float, high: float) -> Axis:
+    title = f"{name} ({unit})" if unit else name
+    if is_resistivity_unit(unit) and low > 0:
+        return log_axis(title, low, high)
+    room = (high - low) / 20 or 1
+    return linear_axis(title, low - room, high + room)
+
+
+def _pair(wells: list[WellPage]) -> tuple[str, ...]:
+    """The neutron and the density, or else the two curves that have most readings."""
+    readings = sum((Counter(well.logs.readings) for well in wells), Counter[str]())
+    spelled = {name.upper(): name for name in readings}
+    usual = tuple(spelled.get(name, name) for name in _NEUTRON_DENSITY)
+    if any(set(usual) <= well.units.keys() for well in wells):
+        return usual
+    return tuple(name for name, _ in readings.most_common(2))
+
+
+def _points(
+    well: WellPage, pair: tuple[str, ...], store: Store, count: int
+) -> list[CrossplotPoint]:
+    answers = ["lithology", "electrofacies", "outlier"] * bool(well.prediction)
+    stored = StoredWell(well.key, well.logs, bool(well.prediction))
+    samples = stored.samples(store, [*pair, "padding", "label", *answers])
+    x, y = (samples[name].to_numpy() for name in pair)
+    rows = np.flatnonzero(~np.isnan(x + y) & ~samples["padding"].to_numpy())
     rows = np.random.default_rng(derive_seed(well.key)).permutation(rows)[:count]
-    names = [well.classes.get(label) for label in logs["label"].take(rows).to_pylist()]
-    outliers = [False] * len(rows)
-    if well.prediction:
-        found = store.predictions.read(well.key, ["label", "lithology", "outlier"]).take(rows)
-        labels, answers, outliers = (column.to_pylist() for column in found.columns)
-        names = [label or answer for label, answer in zip(labels, answers, strict=True)]
-    shown = [name or _UNNAMED for name in names]
-    return list(zip(neutron[rows].tolist(), density[rows].tolist(), shown, outliers, strict=True))
+    return [
+        CrossplotPoint(
+            (row[pair[0]], row[pair[1]]),
+            (row["label"] if answers else well.classes.get(row["label"])) or row.get("lithology"),
+            row.get("electrofacies"),
+            row.get("outlier", False),
+        )
+        for row in samples.take(rows).to_pylist()
+    ]
 
 
-def crossplot(page: FieldPage, store: Store) -> Chart | None:
-    logged = [well for well in page.wells if len(_curves(well)) == 2]
+def draw_samples(page: FieldPage, store: Store) -> CrossplotDraw | None:
+    pair = _pair(page.wells)
+    logged = [well for well in page.wells if len(well.units.keys() & pair) == 2]
     wells = sorted(logged, key=lambda well: derive_seed(well.key))[:_MOST_WELLS]
-    rows = sum(well.rows for well in wells)
-    drawn = [p for w in wells for p in _draw(w, store, -(-_MOST_POINTS * w.rows // rows))]
-    if not drawn:
+    rows = sum(well.logs.rows for well in wells)
+    counts = (-(-_MOST_POINTS * well.logs.rows // rows) for well in wells)
+    points = [p for w, n in zip(wells, counts, strict=True) for p in _points(w, pair, store, n)]
+    if not points:
         return None
+    if is_usual := tuple(map(str.upper, pair)) == _NEUTRON_DENSITY:
+        x, y = linear_axis("NPHI (v/v)", -0.05, 0.8), linear_axis("RHOB (g/cm3)", 3.0, 1.1)
+    else:
+        ends = np.percentile([point.at for point in points], [0.5, 99.5], axis=0).T.tolist()
+        x, y = (curve_axis(n, wells[0].units[n], *own) for n, own in zip(pair, ends, strict=True))
+    return CrossplotDraw(points, len(wells), x, y, is_usual)
+
+
+def lithology_crossplot(drawn: CrossplotDraw, page: FieldPage) -> Chart:
     by_class = defaultdict(list)
-    for neutron, density, name, _ in drawn:
-        by_class[name].append((neutron, density))
+    for point in drawn.points:
+        by_class[point.lithology].append(point.at)
     # The commonest class is drawn first, so that it hides none of the others.
     series = [
-        Series(name, "#b8bec6" if name == _UNNAMED else color_of(name, page.colors), at, "specks")
-        for name, at in sorted(by_class.items(), key=lambda pair: -len(pair[1]))
+        Series(n or _UNNAMED, color_of(n, page.colors) if n else UNNAMED_COLOR, at, "specks")
+        for n, at in sorted(by_class.items(), key=lambda pair: -len(pair[1]))
     ]
-    if outliers := [(neutron, density) for neutron, density, _, outlier in drawn if outlier]:
+    if outliers := [point.at for point in drawn.points if point.is_outlier]:
         series.append(Series("outlier", "#d00000", outliers, "crosses"))
-    series.append(Series("clean limestone", "#1f2937", _LIMESTONE, "guide"))
-    return Chart(
-        f"{len(drawn):,} samples from {len(wells)} of {len(page.wells):,} wells",
-        linear_axis("NPHI (v/v)", -0.05, 0.8),
-        linear_axis("RHOB (g/cm3)", 3.0, 1.1),
-        series,
-        width=560,
-        height=420,
-    )
+    if drawn.is_neutron_density:
+        series.append(Series("clean limestone", "#1f2937", _LIMESTONE, "guide"))
+    title = f"{len(drawn.points):,} samples from {drawn.wells} of {len(page.wells):,} wells"
+    return Chart(title, drawn.x, drawn.y, series, width=560, height=420)

@@ -1,22 +1,27 @@
 """From the store's indexes and model cards to what each page shows. No sample is read."""
 
 import contextlib
+import functools
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lithodask.config.schema import Config
-from lithodask.digests import digest
 from lithodask.errors import LithodaskError
+from lithodask.exports.net_to_gross import net_classes
+from lithodask.exports.zone_table import classes_with
 from lithodask.project.fields import Field, Fields
 from lithodask.project.predict import PredictionPlan
 from lithodask.project.summary import summarise, unseen_score
 from lithodask.report.colors import Colors, class_colors
-from lithodask.report.contents import FieldPage, WellPage, concerns_of
+from lithodask.report.contents import FieldPage, WellPage
+from lithodask.report.model_changes import Card, earlier_card, model_change, most_confused
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
 from lithodask.store.models import StoredModel
-from lithodask.wells.classes import spelling
+from lithodask.wells.classes import Classes, spelling
 from lithodask.wells.curve_facts import stored_unit
 
 _SUMMARY = re.compile(r"(compare|sweeps/[^/]+)/summary\.json")
@@ -47,7 +52,7 @@ def _label_classes(field: Field) -> tuple[dict[str, str | None], dict[str, int]]
     return names, dict(counts.most_common())
 
 
-def _only(colors: Colors, names: list[str | None]) -> Colors:
+def _only(colors: Colors, names: Sequence[str | None]) -> Colors:
     return {key: colors[key] for key in sorted(spelling(name) for name in names if name)}
 
 
@@ -65,52 +70,64 @@ def field_pages(
     config: Config, folder: Folder, fields: Fields, plan: PredictionPlan
 ) -> list[FieldPage]:
     models: dict[str, StoredModel] = {}
-    cards: dict[str, dict[str, Any]] = {}
+    cards: dict[str, Card] = {}
     for name, field in fields.by_name.items():
         with contextlib.suppress(LithodaskError):  # the remarks say why it has no model
             model = fields.model_for(field)
             models[name], cards[name] = model, model.card()
     labels = {name: _label_classes(field) for name, field in fields.by_name.items()}
     classes = {name: [*labels[name][1], *cards.get(name, {}).get("classes", [])] for name in labels}
+    for (name, _), entry in plan.current.items():
+        classes[name] += (entry.record.electrofacies_names or {}).values()
     colors = class_colors((c for own in classes.values() for c in own), config.report.colors)
     experiments = _experiments(folder)
     summaries = {summary.field: summary for summary in summarise(fields, Store(folder))}
-    return [
-        FieldPage(
+    pages = []
+    for name, field in fields.by_name.items():
+        card = cards.get(name, {})
+        earlier = earlier_card(models[name], fields) if card else None
+        page = FieldPage(
             name,
-            _well_pages(
-                config,
-                field,
-                plan,
-                cards.get(name, {}),
-                labels[name][0],
-                colors,
-                summaries[name].no_better_than_commonest,
-            ),
+            [],
             summaries[name],
             models.get(name),
-            cards.get(name, {}).get("created"),
+            card.get("created"),
+            model_change(earlier, card) if earlier else None,
+            bool(card and fields.held_back(field)),
+            most_confused(card) if card.get("field") == name else None,
             labels[name][1],
             _only(colors, classes[name]),
             _remarks(field, fields, plan),
             _tables_of(name, experiments),
         )
-        for name, field in fields.by_name.items()
-    ]
+        wells = _well_pages(config, field, page, plan, (card, earlier or {}), labels[name][0])
+        pages.append(replace(page, wells=list(wells)))
+    return pages
+
+
+def _net(config: Config, field: Field, card: Card, named: Collection[str]) -> list[str]:
+    classes = classes_with(field, card) if card else Classes([*named], [*named], {})
+    return sorted({c for name in config.net_for(field.name) for c in net_classes(name, classes)})
+
+
+def _well_scores(card: Card, field: Field) -> dict[str, Any]:
+    return card["held_out"]["wells"] if card.get("field") == field.name else {}
 
 
 def _well_pages(
     config: Config,
     field: Field,
+    page: FieldPage,
     plan: PredictionPlan,
-    card: dict[str, Any],
+    cards: tuple[Card, Card],
     label_classes: dict[str, str | None],
-    colors: Colors,
-    no_better: bool,
-) -> list[WellPage]:
-    answer_colors = _only(colors, card.get("classes", []))
-    scores = card["held_out"]["wells"] if card.get("field") == field.name else {}
-    pages = []
+) -> Iterator[WellPage]:
+    """`cards` are of the model that answers and of the one before it; either may be empty."""
+    card = cards[0]
+    scores, earlier = (_well_scores(each, field) for each in cards)
+    answer_colors = _only(page.colors, card.get("classes", []))
+    net = functools.cache(functools.partial(_net, config, field, card))
+    limits, contradicting = config.report.limits, field.contradicting
     for entry in field.wells:
         if entry.damaged:
             continue
@@ -118,21 +135,24 @@ def _well_pages(
         prediction = found.record if found and not found.damaged else None
         is_scored = well.well in scores and prediction and prediction.model_id == card["model_id"]
         classes = {label: label_classes[label] for label in well.labels}
-        pages.append(
-            WellPage(
-                entry.key,
-                well.rows,
-                sum(count for label, count in well.labels.items() if classes[label]),
-                digest(well.digests),
-                {curve: stored_unit(curve, config.catalogue) for curve in well.readings},
-                well.depth_unit.startswith("ft"),
-                classes,
-                answer_colors | _only(colors, [*classes.values()]),
-                prediction,
-                scores[well.well] | {"split": card["validation"]["split"]} if is_scored else None,
-                concerns_of(prediction, config.report, well.well in field.contradicting),
-                unseen_score([prediction] if prediction else []),
-                no_better,
-            )
+        named = sorted(set(((prediction and prediction.electrofacies_names) or {}).values()))
+        yield WellPage(
+            well,
+            labelled=sum(count for label, count in well.labels.items() if classes[label]),
+            units={curve: stored_unit(curve, config.catalogue) for curve in well.readings},
+            scales=config.report.scales_of(well.readings),
+            classes=classes,
+            colors=answer_colors | _only(page.colors, [*classes.values(), *named]),
+            prediction=prediction,
+            net=net(tuple(named)),
+            held_out=(
+                scores[well.well] | {"split": card["validation"]["split"]} if is_scored else None
+            ),
+            unseen=unseen_score([prediction] if prediction else []),
+            earlier_accuracy=earlier.get(well.well, {}).get("accuracy"),
+            change=page.change,
+            field_accuracy=page.summary.accuracy,
+            contradicts=well.well in contradicting,
+            no_better_than_commonest=page.summary.no_better_than_commonest,
+            limits=limits,
         )
-    return pages

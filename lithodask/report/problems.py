@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from lithodask.config.schema import Config
 from lithodask.ingest import file_records
 from lithodask.job import Job, Problem
 from lithodask.redaction import without_secrets
+from lithodask.settings import suggest
+from lithodask.wells.curve_facts import is_logarithmic
 
 _FINDING_STAGES = {"ingest", "train", "predict"}
 
@@ -31,6 +34,18 @@ def _of_files(job: Job) -> Iterator[Problem]:
             yield Problem(record.subject, warning, left_out=False)
 
 
+def scale_problems(config: Config) -> Iterator[Problem]:
+    """Of `report.scales`: those that cannot be used."""
+    curves = {curve.upper(): curve for curve in config.stored_curves}
+    for name, ends in config.report.scales.items():
+        if not (curve := curves.get(name.upper())):
+            hint = suggest(name, config.stored_curves)
+            yield Problem(f"report.scales.{name}", f"it is not among `curves`; {hint}")
+        elif min(ends) <= 0 and is_logarithmic(curve, config.catalogue):
+            reason = "not used: the curve is drawn by its logarithm, so give two ends above 0"
+            yield Problem(f"report.scales.{name}", reason)
+
+
 def standing_problems(job: Job) -> list[Problem]:
     """By subject, and with no URL's credentials."""
     found = _of_last_run(job)
@@ -39,5 +54,5 @@ def standing_problems(job: Job) -> list[Problem]:
     return [
         Problem(without_secrets(problem.subject), problem.reason, problem.left_out)
         for problem in sorted(dict.fromkeys(found), key=lambda problem: problem.subject)
-        if not problem.subject.startswith("report/")
+        if not problem.subject.startswith(("report/", "report."))
     ]

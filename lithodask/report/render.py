@@ -7,7 +7,7 @@ import jinja2
 
 from lithodask.report import site
 from lithodask.report.colors import color_of
-from lithodask.report.contents import by_urgency
+from lithodask.report.terms import TERMS
 
 
 def _figure(value: float | None, style: str) -> str:
@@ -24,7 +24,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(site=site, color_of=color_of, by_urgency=by_urgency)
+    templates.globals.update(site=site, color_of=color_of, TERMS=TERMS)
     for name, style in {"count": ",", "share": ".1%", "score": ".2f"}.items():
         templates.filters[name] = functools.partial(_figure, style=style)
     return templates

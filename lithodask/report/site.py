@@ -1,23 +1,28 @@
 """The files under `report/`: their names, which are lithodask's own, and which are stale."""
 
 import functools
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from lithodask import __version__
 from lithodask.digests import digest, digest_bytes
+from lithodask.report.bundle import bundle
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import Folder, safe_name
 
 PACKAGE = Path(__file__).parent
 ROOT = "report"
 OVERVIEW = "index.html"
-ASSETS = ("report.css", "tracks.js", "well.js")
+PANEL = "panel.html"
+WELL_INDEX = "wells.js"
+ASSETS = ("report.css", "logs.js", "summary.js")
 MARK = "Written by lithodask"
 """Near the start of every file, so that it is known even if the index is lost."""
 _INDEX = "state/report.json"
-_PAGE = re.compile(r"f-[\w-]*-[0-9a-f]{10}/(index|w-[\w-]*-[0-9a-f]{10})\.html")
+_PAGE = re.compile(r"f-[\w-]*-[0-9a-f]{10}/(index|w-[\w-]*-[0-9a-f]{10})\.(html|js)|\w+\.js")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -29,18 +34,38 @@ def field_file(field: str) -> str:
     return f"{_field_folder(field)}/index.html"
 
 
+def well_stem(key: WellKey) -> str:
+    return f"{_field_folder(key[0])}/w-{safe_name(key[1])}"
+
+
 def well_file(key: WellKey) -> str:
-    return f"{_field_folder(key[0])}/w-{safe_name(key[1])}.html"
+    return f"{well_stem(key)}.html"
+
+
+def samples_file(key: WellKey) -> str:
+    return f"{well_stem(key)}.js"
+
+
+def script(code: str) -> str:
+    """For code with users' text in its strings, which must not end a page's script element."""
+    return f"/* {MARK} */\n" + code.replace("<", "\\u003c")
+
+
+def index_script(keys: Iterable[WellKey]) -> str:
+    return script(f"globalThis.wellIndex = {json.dumps([[*k, well_stem(k)] for k in keys])};")
 
 
 def asset(name: str) -> str:
+    if name.endswith(".js"):
+        return f"/* {MARK} */\n{bundle(name)}"
     return (PACKAGE / "assets" / name).read_text(encoding="utf-8")
 
 
 @functools.cache
 def design() -> str:
     """Changes with the code that makes pages, so that an upgrade leaves none of the old kind."""
-    files = [path for kind in ("*.py", "templates/*", "assets/*") for path in PACKAGE.glob(kind)]
+    kinds = "*.py", "templates/*", "assets/*", "scripts/**/*.js"
+    files = [path for kind in kinds for path in PACKAGE.glob(kind)]
     return digest(__version__, [digest_bytes(path.read_bytes()) for path in sorted(files)])
 
 
@@ -71,17 +96,21 @@ class Site:
 
     def is_stale(self, name: str) -> bool:
         current = [self._wanted[name], self._present.get(name)]
-        return self._index.get(name) != current and name not in self.foreign
+        return self._index.get(name, [])[:2] != current and name not in self.foreign
 
-    def written(self, name: str, stamp: str) -> None:
-        self._index[name] = [self._wanted[name], stamp]
+    def written(self, name: str, stamp: str, facts: Any = None) -> None:
+        self._index[name], self._present[name] = [self._wanted[name], stamp, facts], stamp
+
+    def facts(self, name: str) -> Any:
+        """What was noted when the page was written; None unless it is up to date."""
+        return None if name in self.foreign or self.is_stale(name) else self._index[name][2]
 
     def remove_unwanted(self) -> int:
         unwanted = self._present.keys() - self._wanted.keys()
         own = [name for name in unwanted if _PAGE.fullmatch(name) and self._is_marked(name)]
         for name in own:
             self._folder.remove(f"{ROOT}/{name}")
-        return len(own)
+        return sum(name.endswith(".html") for name in own)
 
     def save_index(self) -> None:
         index = {name: entry for name, entry in self._index.items() if name in self._wanted}

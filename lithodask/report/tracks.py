@@ -71,10 +71,14 @@ def _own_scale(name: str, color: str, values: np.ndarray, unit: str) -> Scale:
     return Scale(color, _RESISTIVITY if is_resistivity_unit(unit) else [_own_range(values)], name)
 
 
-def lay_out_tracks(
-    curves: Mapping[str, np.ndarray], units: Mapping[str, str]
-) -> list[list[dict[str, Any]]]:
-    """The usual tracks that the well has curves for, then its other curves, three to a track."""
+def _usable(ends: list[float] | None, scale: Scale) -> list[float] | None:
+    return None if ends and scale.ranges is _RESISTIVITY and min(ends) <= 0 else ends
+
+
+def lay_out_curves(
+    curves: Mapping[str, np.ndarray], units: Mapping[str, str], chosen: Mapping[str, list[float]]
+) -> list[dict[str, Any]]:
+    """Each curve with its scale and its track: a usual one, or else one for three others."""
     spelled = {name.upper(): name for name in curves}
     tracks = [{spelled.pop(n): s for n, s in usual.items() if n in spelled} for usual in _TRACKS]
     others = list(spelled.values())
@@ -86,17 +90,15 @@ def lay_out_tracks(
     for name, scale in (pair for track in tracks for pair in track.items()):
         widening[scale.family] = max(widening.get(scale.family, 0), _widening(curves[name], scale))
     return [
-        [
-            {
-                "name": name,
-                "unit": units[name],
-                "color": scale.color,
-                "dashed": scale.dashed,
-                "ends": scale.ranges[widening[scale.family]],
-                "log": scale.ranges is _RESISTIVITY,
-            }
-            for name, scale in track.items()
-        ]
-        for track in tracks
-        if track
+        {
+            "name": name,
+            "unit": units[name],
+            "track": number,
+            "color": scale.color,
+            "dashed": scale.dashed,
+            "ends": _usable(chosen.get(name), scale) or scale.ranges[widening[scale.family]],
+            "log": scale.ranges is _RESISTIVITY,
+        }
+        for number, track in enumerate(tracks)
+        for name, scale in track.items()
     ]

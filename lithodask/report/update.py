@@ -1,6 +1,6 @@
 """`lithodask report`: the pages whose contents changed, or that are damaged or missing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from lithodask.digests import digest
@@ -8,91 +8,134 @@ from lithodask.errors import Failure
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions
-from lithodask.project.summary import summarise
 from lithodask.report import site
-from lithodask.report.contents import FieldPage, WellPage
+from lithodask.report.concerns import JudgedWell
+from lithodask.report.contents import FieldPage, WellFacts, WellPage
 from lithodask.report.gather import field_pages
-from lithodask.report.problems import standing_problems
+from lithodask.report.problems import scale_problems, standing_problems
 
 
-def _well_digest(page: WellPage) -> str:
-    prediction = page.prediction and vars(page.prediction)
-    return digest(site.design(), vars(page) | {"prediction": prediction})
+def page_digest(page: WellPage) -> str:
+    """Where the well's files came from is not shown, so moving them changes nothing."""
+    shown = {
+        "logs": vars(page.logs) | {"origin": None, "inferred_units": None},
+        "prediction": page.prediction and vars(page.prediction),
+        "limits": vars(page.limits),
+    }
+    return digest(site.design(), vars(page) | shown)
 
 
-def _field_digest(page: FieldPage, digests: Mapping[str, str]) -> str:
-    wells = [digests[site.well_file(well.key)] for well in page.wells]
-    model = page.model and page.model.prefix
-    return digest(site.design(), vars(page) | {"wells": wells, "model": model})
+def _digests(pages: Sequence[FieldPage]) -> dict[str, str]:
+    """Of the files of wells and of fields."""
+    digests: dict[str, str] = {}
+    for page in pages:
+        wells = [page_digest(well) for well in page.wells]
+        for well, own in zip(page.wells, wells, strict=True):
+            digests |= dict.fromkeys(_files_of(well), own)
+        shown = vars(page) | {"wells": wells, "model": page.model and page.model.prefix}
+        digests[site.field_file(page.field)] = digest(site.design(), shown)
+    return digests
 
 
-def _write_on_workers(
-    job: Job, files: site.Site, step: str, write: Callable[..., str], pages: Mapping[str, Any]
-) -> None:
+def _files_of(well: WellPage) -> tuple[str, str]:
+    stem = site.well_stem(well.key)
+    return f"{stem}.html", f"{stem}.js"
+
+
+def _stale_wells(pages: Sequence[FieldPage], files: site.Site) -> dict[str, WellPage]:
+    wells = ((_files_of(well), well) for page in pages for well in page.wells)
+    return {
+        names[0]: well
+        for names, well in wells
+        if any(map(files.is_stale, names)) and not any(name in files.foreign for name in names)
+    }
+
+
+def _on_workers(
+    job: Job, step: str, write: Callable[..., Any], pages: Mapping[str, Any]
+) -> Iterator[tuple[str, Any]]:
     names = {id(page): name for name, page in pages.items()}
     for page, outcome in job.for_each(step, write, list(pages.values()), job.store):
         name = names[id(page)]
         if isinstance(outcome, Failure):
             job.problems.append(Problem(f"{site.ROOT}/{name}", f"not written: {outcome.reason}"))
         else:
-            files.written(name, outcome)
             job.counts["pages_written"] += 1
+            yield name, outcome
 
 
-def _write_pages(
-    job: Job, files: site.Site, wells: Mapping[str, WellPage], fields: Mapping[str, FieldPage]
-) -> None:
-    if stale_wells := {name: page for name, page in wells.items() if files.is_stale(name)}:
-        from lithodask.report.well_page import write_well_page
+def _write_wells(job: Job, files: site.Site, stale: Mapping[str, WellPage]) -> None:
+    from lithodask.report.well_page import write_well_page
 
-        _write_on_workers(job, files, "Well pages", write_well_page, stale_wells)
-    if stale_fields := {name: page for name, page in fields.items() if files.is_stale(name)}:
-        from lithodask.report.field_page import write_field_page
-
-        _write_on_workers(job, files, "Field pages", write_field_page, stale_fields)
+    for page_file, (stamps, facts) in _on_workers(job, "Well pages", write_well_page, stale):
+        for name, stamp in stamps.items():
+            files.written(name, stamp, facts if name == page_file else None)
 
 
-def _pages(
-    job: Job, found: Fields
-) -> tuple[dict[str, WellPage], dict[str, FieldPage], dict[str, str]]:
-    """The pages of wells and of fields, and the digest of each, by file."""
-    pages = field_pages(job.config, job.store.folder, found, plan_predictions(job, found))
-    fields = {site.field_file(page.field): page for page in pages}
-    wells = {site.well_file(well.key): well for page in pages for well in page.wells}
-    digests = {name: _well_digest(page) for name, page in wells.items()}
-    digests |= {name: _field_digest(page, digests) for name, page in fields.items()}
-    return wells, fields, digests
+def _judged(page: FieldPage, files: site.Site) -> list[JudgedWell]:
+    facts = (files.facts(site.well_file(well.key)) or {} for well in page.wells)
+    return [JudgedWell(w, WellFacts(**own)) for w, own in zip(page.wells, facts, strict=True)]
+
+
+def _write_fields(job: Job, files: site.Site, stale: Mapping[str, FieldPage]) -> None:
+    from lithodask.report.field_page import write_field_page
+
+    tasks = {name: (page, _judged(page, files)) for name, page in stale.items()}
+    for name, stamp in _on_workers(job, "Field pages", write_field_page, tasks):
+        files.written(name, stamp)
+
+
+def _shared_file(name: str, pages: Sequence[FieldPage]) -> str:
+    if name == site.WELL_INDEX:
+        return site.index_script(well.key for page in pages for well in page.wells)
+    if name == site.PANEL:
+        from lithodask.report.well_page import logs_html
+
+        return logs_html([], {"isPanel": True}, "")
+    return site.asset(name)
 
 
 def stale_pages(job: Job, found: Fields) -> int:
-    digests = _pages(job, found)[2]
-    return sum(map(site.Site(job.store.folder, digests).is_stale, digests))
+    pages = field_pages(job.config, job.store.folder, found, plan_predictions(job, found))
+    files = site.Site(job.store.folder, _digests(pages))
+    fields = sum(files.is_stale(site.field_file(page.field)) for page in pages)
+    return len(_stale_wells(pages, files)) + fields
 
 
 def report(job: Job) -> None:
     """Bring `report/` up to date. The store exists, and the caller holds its lock."""
     folder, found = job.store.folder, Fields(job.config, job.store)
-    wells, fields, digests = _pages(job, found)
-    pages = list(fields.values())
-    summaries, problems = summarise(found, job.store), standing_problems(job)
-    of_wells = [digests[name] for name in wells]
-    digests[site.OVERVIEW] = digest(
-        site.design(), of_wells, [page.remarks for page in pages], summaries, problems
-    )
-    digests |= dict.fromkeys(site.ASSETS, site.design())
+    pages = field_pages(job.config, folder, found, plan_predictions(job, found))
+    digests, problems = _digests(pages), standing_problems(job)
+    fields = {site.field_file(page.field): page for page in pages}
+    keys = [well.key for page in pages for well in page.wells]
+    of_fields = [vars(page) | {"wells": None, "model": None, "experiments": None} for page in pages]
+    of_wells = [digests[site.well_file(key)] for key in keys]
+    digests[site.OVERVIEW] = digest(site.design(), of_wells, of_fields, problems)
+    shared = dict.fromkeys([*site.ASSETS, site.PANEL], site.design())
+    shared[site.WELL_INDEX] = digest(site.design(), keys)
+    digests |= shared
 
     files = site.Site(folder, digests)
     job.counts.update(pages_written=0, pages_removed=files.remove_unwanted())
-    for name in filter(files.is_stale, site.ASSETS):
-        files.written(name, site.write_page(folder, name, site.asset(name)))
-    _write_pages(job, files, wells, fields)
+    for name in filter(files.is_stale, shared):
+        files.written(name, site.write_page(folder, name, _shared_file(name, pages)))
+    if stale_wells := _stale_wells(pages, files):
+        _write_wells(job, files, stale_wells)
+        # What is said of a well whose page failed is incomplete, and must be said again.
+        for well in _stale_wells(pages, files).values():
+            for name in (site.field_file(well.key[0]), site.OVERVIEW):
+                digests[name] = digest(digests[name], well.key)
+    if stale_fields := {name: page for name, page in fields.items() if files.is_stale(name)}:
+        _write_fields(job, files, stale_fields)
     if files.is_stale(site.OVERVIEW):
-        from lithodask.report.render import render
+        from lithodask.report.field_page import overview_html
 
-        html = render("overview.html", "", pages=pages, summaries=summaries, problems=problems)
+        html = overview_html(pages, [w for page in pages for w in _judged(page, files)], problems)
         files.written(site.OVERVIEW, site.write_page(folder, site.OVERVIEW, html))
         job.counts["pages_written"] += 1
     files.save_index()
+    job.problems += scale_problems(job.config)
     for name in files.foreign:
         reason = "lithodask did not write this file, so it stays; move it to get the page"
         job.problems.append(Problem(f"{site.ROOT}/{name}", reason))

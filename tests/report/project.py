@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 
-from lithodask.synthetic import synthetic_well, write_las
+from lithodask.synthetic import synthetic_field, synthetic_well, write_las
 from tests.support import quick_config, run_config, write_well, write_wells
 
 MARKUP = "<img src=x onerror=alert(1)></script>"
@@ -51,3 +51,32 @@ def own_copy(config, tmp_path, client):
     folder = shutil.copytree(config.parent, tmp_path / "project")
     run_config(folder / config.name, client, STAGES, prune=True)
     return folder / config.name
+
+
+def write_field(folder, field, names, labelled, thickness):
+    wells, tables = synthetic_field(field, names, thickness)
+    for name, well in wells.items():
+        kind, own = ("labelled", well) if name in labelled else ("new", well.drop(columns="lithology"))
+        write_las(folder / kind / f"{name}.las", own, name, field)
+    for kind, table in tables.items():
+        (folder / kind).mkdir(exist_ok=True)
+        table.to_csv(folder / kind / f"{field}.csv", index=False)
+
+
+def section_config(folder, **settings):
+    tables = {"tops": "tops", "well_heads": "heads", "surveys": "surveys"}
+    return quick_config(
+        folder,
+        **{key: {"path": path} for key, path in tables.items()},
+        models=["extra_trees"],
+        search={"extra_trees": {"n_estimators": [10], "max_depth": [12]}},
+        outliers={"contamination": [0]},
+        lithology={"net": ["Sandstone"]},
+        **settings,
+    )
+
+
+def write_section(folder):
+    """S1 to S4 have labels; all but `bare` have tops, coordinates and surveys."""
+    write_field(folder, "S", [f"S{n}" for n in range(1, 6)], ["S1", "S2", "S3", "S4"], 150)
+    write_well(folder, "bare", "S", labelled=False, samples=16_400)

@@ -8,7 +8,7 @@ import pytest
 from lithodask.commands.run import run
 from lithodask.config.load import load_config
 from lithodask.job import Job, Problem
-from lithodask.report.site import field_file, well_file
+from lithodask.report.site import field_file, samples_file, well_file
 from tests.report.project import MARKUP, STAGES, configure, own_copy
 from tests.support import quick_config, run_config, write_well, write_wells
 
@@ -64,7 +64,7 @@ def test_names_stay_text_and_the_report_is_smaller_than_the_data(config):
     def size(pattern):
         return sum(path.stat().st_size for path in (config.parent / "out").glob(pattern))
 
-    assert size("report/*/w-*") < size("wells/*/*")
+    assert size("report/*/w-*") < size("wells/*/*") + size("predictions/*/*") / 2
 
 
 def test_with_nothing_stale_nothing_is_written_started_or_imported(config):
@@ -79,7 +79,8 @@ def test_with_nothing_stale_nothing_is_written_started_or_imported(config):
 
 
 def test_a_well_that_comes_or_goes_changes_three_pages(copy, client):
-    pages = {"index.html", field_file("A"), well_file(("A", "A9"))}
+    own = well_file(("A", "A9")), samples_file(("A", "A9"))
+    pages = {"index.html", "wells.js", field_file("A"), *own}
     source = write_well(copy.parent, "A9", labelled=False)
     assert changed_by_run(copy, client) == pages
     source.unlink()
@@ -90,11 +91,11 @@ def test_a_well_that_comes_or_goes_changes_three_pages(copy, client):
 def test_damaged_pages_are_mended_and_other_files_are_left(copy, client):
     root, page = copy.parent / "out" / "report", well_file(("A", "A1"))
     (root / page).write_text("cut sho")
-    (root / "well.js").unlink()
+    (root / "logs.js").unlink()
     own = ["notes.html", well_file(("A", "never stored")), well_file(("A", "A9"))]
     for name in own:
         (root / name).write_text("mine")
-    assert changed_by_run(copy, client, ["report"]) == {page, "well.js"}
+    assert changed_by_run(copy, client, ["report"]) == {page, samples_file(("A", "A1")), "logs.js"}
 
     (copy.parent / "out" / "state" / "report.json").unlink()
     write_well(copy.parent, "A9", labelled=False)
@@ -117,7 +118,7 @@ def test_colors_and_experiments_change_only_their_pages(copy, client):
         configure(copy.parent, report={"colors": {"shale": "123456"}}), client
     ).counts
     assert (counts["fields_trained"], counts["wells_predicted"]) == (0, 0)
-    assert all("#123456" in text(copy, name) for name in (field_file("A"), well_file(("A", "A1"))))
+    assert all("#123456" in text(copy, name) for name in (field_file("A"), samples_file(("A", "A1"))))
 
 
 def test_a_report_after_ingest_alone_holds_no_credentials(tmp_path, client):

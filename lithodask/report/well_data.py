@@ -1,0 +1,178 @@
+"""A well as the drawing code in `scripts/draw/` takes it. Depths are in metres."""
+
+import base64
+import itertools
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lithodask.arrays import Array
+from lithodask.exports.selection import StoredWell
+from lithodask.exports.zones import ZONE_COLUMNS, WellPath, coded
+from lithodask.report.colors import facies_color, style_of
+from lithodask.report.concerns import JudgedWell
+from lithodask.report.contents import WellPage
+from lithodask.report.openings import standing_of, warning_of
+from lithodask.report.tracks import lay_out_curves
+from lithodask.report.well_facts import fair_confidence, well_facts
+from lithodask.store.layout import Store
+from lithodask.wells.extents import TOUCHING
+
+_DEPTH_TICKS = 10_000  # to a metre
+_CLASSES = ("label", "lithology", "held_out")
+_FLAGS = ("outlier", "in_training", "bad_hole")
+_NUMBERS = ("confidence", "lof")
+_OTHERS = ("reason", "electrofacies", "probabilities", "held_out_confidence", "neighbour_depths")
+_FACIES_ORDER = 100  # in a legend, after every rock
+
+
+@dataclass(frozen=True)
+class WellData:
+    well: JudgedWell
+    described: dict[str, Any]
+    """All but the samples, as JSON values."""
+    columns: dict[str, Array]
+
+    def packed(self) -> dict[str, Any]:
+        """For a page. A column's first bytes, then its second bytes: alike bytes deflate better."""
+        arrays = self.columns.values()
+        planes = (v.view(np.uint8).reshape(len(v), v.itemsize).T.tobytes() for v in arrays)
+        return self.described | {
+            "columns": [[name, values.dtype.name] for name, values in self.columns.items()],
+            "bytes": base64.b64encode(zlib.compress(b"".join(planes), 1)).decode(),
+        }
+
+    def plain(self) -> dict[str, Any]:
+        """For the interpreter, which cannot inflate."""
+        columns = [
+            [name, values.dtype.name, base64.b64encode(values.tobytes()).decode()]
+            for name, values in self.columns.items()
+        ]
+        return self.described | {"columns": columns}
+
+
+def _short(values: Array) -> Array:
+    """Five significant digits are enough to read, and the emptied byte packs to nothing."""
+    bits = values.astype("<f4").view("<u4")
+    return ((bits + 0x80) & 0xFFFFFF00).view("<f4")
+
+
+def _spread(samples: pa.Table, column: str) -> Iterator[tuple[str, Array]]:
+    """Each key of a column of maps, with its value in every row; NaN where it has none."""
+    if column not in samples.column_names:
+        return
+    maps = samples[column].combine_chunks()
+    rows = np.repeat(np.arange(len(maps)), np.diff(maps.offsets))
+    keys, values = maps.keys.dictionary_encode(), maps.items.to_numpy(zero_copy_only=False)
+    spread = np.full((len(keys.dictionary), len(maps)), np.nan, np.float32)
+    spread[keys.indices.to_numpy(), rows] = values
+    yield from zip(keys.dictionary.to_pylist(), spread, strict=True)
+
+
+class _Words:
+    """The texts of a well's columns, each with how it is drawn. A column holds their places."""
+
+    def __init__(self) -> None:
+        self.styles: list[dict[str, Any]] = []
+
+    def place(self, style: dict[str, Any] | None) -> int:
+        if style and style not in self.styles:
+            self.styles.append(style)
+        return self.styles.index(style) if style else -1
+
+    def column(self, samples: pa.Table, name: str, style: Callable[[str], Any]) -> Array:
+        texts, which = coded(samples, name)
+        return np.array([*(self.place(style(text)) for text in texts), -1], "<i2")[which]
+
+
+def _facies_style(number: str) -> dict[str, Any]:
+    order = _FACIES_ORDER + int(number)
+    return {"name": f"Facies {number}", "color": facies_color(number), "order": order}
+
+
+def _stratigraphy(page: WellPage, path: WellPath) -> dict[str, Any]:
+    """The `zones` of each level, and each name's first top."""
+    zones: dict[str, list[dict[str, Any]]] = {"group": [], "formation": []}
+    tops: dict[str, dict[str, Any]] = {}
+    picks = (page.prediction and page.prediction.picked_tops) or []
+    uncertainty = {pick["name"]: pick["uncertainty"] for pick in picks}
+    for unit, (level, own) in itertools.product(path.intervals(), zones.items()):
+        if not (name := getattr(unit, level)):
+            continue
+        base = unit.base if unit.base < np.inf else max(unit.top, path.bases[-1])
+        if own and own[-1]["name"] == name and own[-1]["base"] == unit.top:
+            own[-1]["base"] = base
+        else:
+            own.append({"name": name, "top": unit.top, "base": base})
+        top = {"name": name, "depth": unit.top, "level": level, "picked": unit.picked}
+        tops.setdefault(name, top | {"uncertainty": uncertainty.get(name)})
+    # A zone in which the logs start has its top somewhere above them.
+    return {"zones": zones, "tops": [top for top in tops.values() if top["depth"] != path.tops[0]]}
+
+
+def _samples(page: WellPage, store: Store) -> pa.Table:
+    names = [*ZONE_COLUMNS, "well_x", "well_y", *page.units, "label", "bad_hole"]
+    if page.prediction:
+        names += [*_CLASSES[1:], *_FLAGS[:2], *_NUMBERS, *_OTHERS]
+    return StoredWell(page.key, page.logs, bool(page.prediction)).samples(store, names)
+
+
+def well_data(page: WellPage, store: Store) -> WellData:
+    samples = _samples(page, store)
+    path, words = WellPath(samples, page.logs), _Words()
+    well = JudgedWell(page, well_facts(page, path))
+    curves = {name: samples[name].to_numpy() for name in page.units}
+    columns = {
+        "steps": np.diff(np.round(path.depth * _DEPTH_TICKS), prepend=0),
+        "above": _short(path.depth - path.tops),
+        "below": _short(path.bases - path.depth),
+        "interval": samples["base"].is_valid().to_numpy().view(np.uint8),
+        "joined": np.append(False, path.tops[1:] - path.bases[:-1] < TOUCHING).view(np.uint8),
+        **{f"curve {name}": _short(values) for name, values in curves.items()},
+    }
+    for name in (name for name in _FLAGS if name in samples.column_names):
+        columns[name] = pc.fill_null(samples[name], False).to_numpy().view(np.uint8)
+    if "tvdss" in page.logs.digests:
+        columns["tvdss"] = samples["tvdss"].to_numpy().astype("<f4")
+
+    def style(name: str | None) -> dict[str, Any] | None:
+        return style_of(name, page.colors) if name else None
+
+    probable, neighbours = [], []
+    if page.prediction:
+        columns |= {name: words.column(samples, name, style) for name in _CLASSES}
+        columns["reason"] = words.column(samples, "reason", lambda text: {"name": text})
+        columns["electrofacies"] = words.column(samples, "electrofacies", _facies_style)
+        columns |= {name: _short(samples[name].to_numpy().round(2)) for name in _NUMBERS}
+        columns["fair_confidence"] = _short(fair_confidence(samples).round(2))
+        for name, chances in _spread(samples, "probabilities"):
+            if (percent := np.nan_to_num(100 * chances).round().astype(np.uint8)).any():
+                probable.append(words.place(style(name)))
+                columns[f"chance {probable[-1]}"] = percent
+        for name, depths in _spread(samples, "neighbour_depths"):
+            neighbours.append(name)
+            columns[f"neighbour {name}"] = (depths * 4).round() / 4
+    else:
+        columns["label"] = words.column(samples, "label", lambda text: style(page.classes[text]))
+    described = {
+        "field": page.key[0],
+        "name": page.key[1],
+        "rows": len(samples),
+        "unit": page.unit,
+        "depthKind": page.logs.depth_kind,
+        "ticks": _DEPTH_TICKS,
+        "caption": f"{standing_of(well)} {warning_of(page)}",
+        "warning": warning_of(page),
+        "curves": lay_out_curves(curves, page.units, page.scales),
+        "words": words.styles,
+        "probable": sorted(probable, key=lambda place: words.styles[place]["order"]),
+        "modelField": page.modelled and page.modelled.model_field,
+        "neighbours": neighbours,
+        **_stratigraphy(page, path),
+    }
+    return WellData(well, described, columns)
