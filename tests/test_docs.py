@@ -55,7 +55,7 @@ def test_a_pages_settings_commands_and_links_exist(path):
 @pytest.mark.slow
 def test_the_guides_commands_run_in_order(tmp_path):
     write_wells(tmp_path / "wells", samples=300)
-    names = "your-wells", "experiments", "outputs", "exports", "zones", "handover"
+    names = "your-wells", "experiments", "outputs", "report", "exports", "zones", "handover"
     guides = [ROOT / f"docs/{name}.md" for name in names]
     for arguments in (arguments for guide in guides for arguments in commands(guide)):
         command = [sys.executable, "-m", "lithodask", *arguments]

@@ -68,7 +68,9 @@ class Tab:
         return self.driver.find_element("css selector", selector)
 
     def each(self, selector, expression="e.textContent"):
-        return self.js(f"[...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
+        return self.js(
+            f"[...document.querySelectorAll(arguments[0])].map(e => {expression})", selector
+        )
 
     def text(self, selector):
         return self.each(selector)[0]
@@ -83,7 +85,14 @@ class Tab:
     def type(self, selector, text):
         from selenium.webdriver import Keys
 
-        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, str(text), Keys.TAB)
+        self.each(selector, "(e.focus(), e.select())")
+        self.act(lambda do: do.send_keys(str(text), Keys.TAB))
+
+    def follow(self, link):
+        address = self.each(link, "e.href")[0].partition("#")[0]
+        self.find(link).click()
+        self.until(lambda: self.driver.current_url.startswith(address))
+        self.until(lambda: self.js("document.readyState") == "complete")
         self.settle()
 
     def choose(self, selector, start):

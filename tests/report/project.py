@@ -56,7 +56,9 @@ def own_copy(config, tmp_path, client):
 def write_field(folder, field, names, labelled, thickness):
     wells, tables = synthetic_field(field, names, thickness)
     for name, well in wells.items():
-        kind, own = ("labelled", well) if name in labelled else ("new", well.drop(columns="lithology"))
+        kind, own = (
+            ("labelled", well) if name in labelled else ("new", well.drop(columns="lithology"))
+        )
         write_las(folder / kind / f"{name}.las", own, name, field)
     for kind, table in tables.items():
         (folder / kind).mkdir(exist_ok=True)
@@ -78,5 +80,5 @@ def section_config(folder, **settings):
 
 def write_section(folder):
     """S1 to S4 have labels; all but `bare` have tops, coordinates and surveys."""
-    write_field(folder, "S", [f"S{n}" for n in range(1, 6)], ["S1", "S2", "S3", "S4"], 150)
+    write_field(folder, "S", [f"S{n}" for n in range(1, 6)], ["S1", "S2", "S3", "S4"], 180)
     write_well(folder, "bare", "S", labelled=False, samples=16_400)

@@ -106,9 +106,9 @@ def test_a_view_outlasts_a_reload_and_its_scales_go_on_to_the_next_well(tab, wid
     tab.settle()
     assert typed(tab) == moved and "222" in tab.each("#figure text")
     assert not tab.find("#previous").is_displayed()
-    tab.click("#next")
+    tab.follow("#next")
     assert tab.text("h1") == "S2" and "222" in tab.each("#figure text")
-    tab.click("#correlate")
+    tab.follow("#correlate")
     assert "S2" in tab.each("#chosen a") and all(tab.each(".levels", "e.getTotalLength()") or [0])
 
 
@@ -167,7 +167,7 @@ def test_gaps_intervals_feet_awkward_names_and_samples_with_no_answer(tab, confi
     open_well(tab, config, "A", MARKUP)
     blank = answers.depth[answers.lithology.isna()].iloc[5]
     assert read_at(tab, blank)["Predicted"] == "none: no reading of the rock"
-    tab.click("#correlate")
+    tab.follow("#correlate")
     for name in ("intervals", "B1 (Borrower)", FORMULA):
         tab.type("#add", name)
         tab.until(lambda name=name: name.removesuffix(" (Borrower)") in tab.each("#chosen a"))
@@ -191,7 +191,7 @@ def test_wells_picked_on_the_map_make_a_panel_on_any_datum(tab, wide):
     for selector in ("circle[data-well=S3]", "circle[data-well=S1]", ".pick[value=bare]"):
         tab.each(selector, "e.scrollIntoView({block: 'center'})")
         tab.click(selector)
-    tab.click("#open-panel")
+    tab.follow("#open-panel")
     assert tab.each("#figure [data-well]", "e.dataset.well") == ["S3", "S1", "bare"]
     tab.click("[aria-label='Remove bare']")
     tops = pd.read_csv(wide.parent / "tops" / "S.csv").set_index(["Formation", "Well"])["MD (m)"]
@@ -240,7 +240,7 @@ def test_a_field_of_many_wells_sorts_filters_and_prints_whole(tab, wide, tmp_pat
 @pytest.mark.parametrize(
     ("page", "address", "scale", "orientation"),
     [
-        (well_file(("S", "S1")), "", 200, "portrait"),
+        (well_file(("S", "S4")), "", 200, "portrait"),
         ("panel.html", "well=S1&well=S2&well=S3&well=S4&well=S5&hang=Avocet", 500, "landscape"),
     ],
     ids=["well", "panel"],
@@ -254,7 +254,7 @@ def test_paper_has_a_true_scale_a_header_and_a_legend(
     assert len(sheets) == len(tab.each("#sheets > svg")) > 1
     for sheet in sheets:
         words = {word for word, *_ in sheet}
-        assert {"S1", f"1:{scale}", "GR", "Limestone"} <= words and not {"Print", "Hang"} & words
+        assert {"S4", f"1:{scale}", "GR", "Limestone"} <= words and not {"Print", "Hang"} & words
     depths = [(float(w), y) for w, x, y in sheets[0] if x < 20 and re.fullmatch(r"-?\d+", w)]
     (upper, high), *_, (lower, low) = sorted(depths)[1:-1]
     assert (low - high) / (lower - upper) == pytest.approx(1000 / scale, rel=0.005)

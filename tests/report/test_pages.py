@@ -41,6 +41,7 @@ def test_the_overview_gives_scores_refusals_and_doubtful_wells_first(config):
     assert f"{scores['accuracy']:.1%}</b><td>{scores['commonest_class_accuracy']:.1%}" in page
     assert page.count("broken.las") == 1 and "no data section" in page
     assert "borrowed from A" in page and "it has no labels" in page
+    page = page[page.index('id="look"') :]
     assert page.index(html.escape(MARKUP)) < page.index("no DT") < page.index(">A1<")
 
 
@@ -100,7 +101,7 @@ def test_damaged_pages_are_mended_and_other_files_are_left(copy, client):
     (copy.parent / "out" / "state" / "report.json").unlink()
     write_well(copy.parent, "A9", labelled=False)
     problems = run_config(copy, client, STAGES).problems
-    assert [p.subject for p in problems if "report/" in p.subject] == [f"report/{own[2]}"]
+    assert [p.subject for p in problems if p.subject.startswith("report/")] == [f"report/{own[2]}"]
     assert [text(copy, name) for name in own] == ["mine"] * 3
 
 
@@ -118,7 +119,9 @@ def test_colors_and_experiments_change_only_their_pages(copy, client):
         configure(copy.parent, report={"colors": {"shale": "123456"}}), client
     ).counts
     assert (counts["fields_trained"], counts["wells_predicted"]) == (0, 0)
-    assert all("#123456" in text(copy, name) for name in (field_file("A"), samples_file(("A", "A1"))))
+    assert all(
+        "#123456" in text(copy, name) for name in (field_file("A"), samples_file(("A", "A1")))
+    )
 
 
 def test_a_report_after_ingest_alone_holds_no_credentials(tmp_path, client):

@@ -59,18 +59,22 @@ function topsInView(frame) {
 
 /** For a track of logs. Across lithology, a line would pass for a coal. */
 export function paintTops(frame, width) {
-  return topsInView(frame).map((top) => topLine(segment(0, top.y, width, top.y), top, frame.hang)).join("");
+  return topsInView(frame)
+    .map((top) => topLine(segment(0, top.y, width, top.y), top, frame.hang))
+    .join("");
 }
 
 /** A name that would overlap the one above is left out. */
 export function nameTops(frame, x) {
   let free = -Infinity;
-  return topsInView(frame).map((top) => {
-    if (top.y < free) return "";
-    free = top.y + 11;
-    const name = unitName(top.name) + (top.picked ? ` (picked${doubt(top, frame.unit)})` : "");
-    return text(name, x, top.y + 11, { halo: true, size: 10, bold: true });
-  }).join("");
+  return topsInView(frame)
+    .map((top) => {
+      if (top.y < free) return "";
+      free = top.y + 11;
+      const name = unitName(top.name) + (top.picked ? ` (picked${doubt(top, frame.unit)})` : "");
+      return text(name, x, top.y + 11, { halo: true, size: 10, bold: true });
+    })
+    .join("");
 }
 
 function sharedTops(left, right) {
