@@ -98,6 +98,8 @@ class FieldPage:
     summary: FieldSummary
     model: StoredModel | None
     model_created: str | None
+    lender_has_page: bool
+    """False for a model from a file, or of a field that is gone."""
     change: ModelChange | None
     is_held_back: bool
     """A newer model waits to be accepted."""

@@ -92,6 +92,7 @@ def field_pages(
             summaries[name],
             models.get(name),
             card.get("created"),
+            name in models and models[name].field in fields.by_name,
             model_change(earlier, card) if earlier else None,
             bool(card and fields.held_back(field)),
             most_confused(card) if card.get("field") == name else None,

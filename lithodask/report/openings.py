@@ -124,7 +124,8 @@ def _field_trust(page: FieldPage) -> Iterator[str | Link]:
         yield f"{summary.commonest_class_accuracy:.0%}."
         yield "" if is_blind else " Expect less in a new well."
     elif lender := summary.model_field:
-        yield from ("This field borrows the model of ", Link(lender, field_file(lender)))
+        yield "This field borrows the model of "
+        yield Link(lender, field_file(lender)) if page.lender_has_page else lender
         yield ". That model's scores are of other rock"
         yield "." if summary.unseen else ": it is untested here."
     elif any(well.prediction and well.prediction.electrofacies_names for well in page.wells):
