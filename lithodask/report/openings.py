@@ -144,7 +144,7 @@ def _worst_well(wells: Sequence[JudgedWell]) -> Iterator[Statement]:
     judged = [(w.facts.confidence, w) for w in wells if w.facts.confidence is not None]
     if len(scored or judged) > 1:
         value, worst = min(scored or judged, key=lambda pair: pair[0])
-        said = f"{value:.0%} of its labels matched" if scored else f"a confidence of {value:.2f}"
+        said = f"{value:.1%} of its labels matched" if scored else f"a confidence of {value:.2f}"
         yield Statement("Worst well", [_well_link(worst), f", with {said}."])
 
 

@@ -53,6 +53,13 @@ async function startViewer({ root, wells, view: usual }) {
   viewer.open([await loadWell(wells[0], root)], view());
   addEventListener("hashchange", () => viewer.open(viewer.wells, view()));
   connectBeds(viewer);
+  // A link to a depth keeps the curves and scales, and in a notebook it must not leave the cell.
+  for (const link of document.querySelectorAll("#opening a")) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      viewer.open(viewer.wells, { ...viewer.view, hang: undefined, ...viewInAddress(link.hash) });
+    };
+  }
   if (root !== null) linkOtherWells(viewer, root);
 }
 

@@ -34,7 +34,7 @@ export function hangAll(wells, view) {
   const placed = wells.map((well) => hung(well, hang, unit));
   const whole = wholeRange(placed);
   const kinds = [...new Set(wells.map((well) => well.depthKind))].join("/");
-  const depthName = hang === "md" ? kinds : hang === "tvdss" ? "TVDSS" : "Below top";
+  const depthName = hang === "md" ? kinds : hang === "tvdss" ? "TVDSS" : "Offset";
   return {
     placed,
     unit,

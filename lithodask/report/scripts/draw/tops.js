@@ -14,7 +14,7 @@ const TINTS = [
   "#fbdcdc",
   "#e4e0fa",
   "#e9ecd0",
-  "#e5e7eb",
+  "#fbe0ec",
   "#f0e0d0",
 ];
 const TIE_SPACING = 12;

@@ -4,11 +4,11 @@ const LISTS = { curves: "curve", tracks: "track" };
 const NUMBERS = ["top", "base", "scale"];
 const SWITCHES = ["patterns", "levels"];
 
-const given = () => new URLSearchParams(location.hash.slice(1));
+const given = (hash = location.hash) => new URLSearchParams(hash.slice(1));
 const numberFrom = (text) => (text?.trim() ? Number(text) : Number.NaN);
 
-export function viewInAddress() {
-  const [address, view] = [given(), {}];
+export function viewInAddress(hash) {
+  const [address, view] = [given(hash), {}];
   for (const name of NUMBERS)
     if (Number.isFinite(numberFrom(address.get(name)))) view[name] = Number(address.get(name));
   if (!(view.scale > 0)) delete view.scale;
