@@ -215,7 +215,17 @@ def read_wells(
     lazy: bool = False,
 ) -> Any:
     """Rows of `wells/` as a pandas frame or, if `lazy`, a Dask frame with a partition per well."""
-    return _read(_existing_store(_config(config)).wells, fields, wells, columns, lazy)
+    stored = _existing_store(_config(config)).wells
+    frame = _read(stored, fields, wells, columns, lazy)
+    if isinstance(frame, pd.DataFrame):  # a model of another zone must move the coordinates
+        entries = stored.scan().entries
+        located = [
+            key
+            for key in _select([*entries], fields, wells)
+            if "well_x" in entries[key].record.digests
+        ]
+        frame.attrs["utm_zones"] = {key[0]: entries[key].record.utm_zone for key in located}
+    return frame
 
 
 def read_predictions(

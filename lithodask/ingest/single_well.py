@@ -27,6 +27,7 @@ from lithodask.redaction import without_secrets
 from lithodask.store.files import open_location
 from lithodask.wells.identity import Identity, WellFinder
 from lithodask.wells.location import COORDINATES
+from lithodask.wells.reprojection import reprojected
 from lithodask.wording import listed
 
 
@@ -104,6 +105,13 @@ class WellReader:
             raise InputError(f"`{kind}`: {contents.notes.losses[0]}")
         return contents
 
+    def _zone_of(self, frame: pd.DataFrame, run: Run) -> str:
+        """That of its `well_x` and `well_y`: as `read_wells` noted it, or else the model's."""
+        zones = frame.attrs.get("utm_zones", {})
+        if len({*zones.values()}) == 1:
+            return next(iter(zones.values()))
+        return zones.get(run.identity.field, self.utm_zone)
+
     def read(
         self, given: Any, own: Settings, tables: Mapping[Kind, Any], name: str | None = None
     ) -> SingleWell:
@@ -114,9 +122,8 @@ class WellReader:
         is_file = isinstance(given, str | os.PathLike)
         source, frame = (os.fspath(given), pd.DataFrame()) if is_file else table_of(given)
         shown = without_secrets(source) if isinstance(source, str) else "the frame"
-        # A frame of `read_wells` has these, and in the model's own system.
         reader = self
-        if self.reading.coordinates and set(COORDINATES) <= set(frame.columns):
+        if self.reading.coordinates and set(COORDINATES) <= set(frame.columns):  # of `read_wells`
             reading = self.reading.model_copy(update={"coordinates": COORDINATES})
             reader = replace(self, reading=reading)
         named = {level: level for level in FORMATIONS if level in frame}
@@ -138,6 +145,10 @@ class WellReader:
         logs = [curve for curve in curves if rules.catalogue.curve(curve).formation_log]
         composed = compose_runs(contents.runs, logs, notes, self.utm_zone, runs)
         samples = in_schema((identity.field, identity.well), composed, curves)
+        if reader is not self:
+            samples, fault = reprojected(samples, self._zone_of(frame, first), self.utm_zone)
+            if fault:
+                notes.add(fault)
         depth = samples["depth"].to_numpy()
         if isinstance(source, str):
             index, rows = pd.Index(depth, name="depth"), np.arange(len(depth))

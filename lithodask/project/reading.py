@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from lithodask.config.model_file import ReaderSettings
 from lithodask.config.schema import Config
 from lithodask.wells.catalogue import built_in
+from lithodask.wells.location import COORDINATES
 from lithodask.wells.names import name_key
 from lithodask.wording import listed
 
@@ -49,5 +50,6 @@ def missing_inputs(
         )
     if card["uses"]["coordinates"] and "well_x" not in columns:
         names = card["settings"]["features"]["coordinates"]
-        wanted = "longitude and latitude" if card.get("utm_zone") else " and ".join(names)
+        on_grid = "x and y of its head" if tuple(names) == COORDINATES else " and ".join(names)
+        wanted = "longitude and latitude" if card.get("utm_zone") else on_grid
         yield f"it has no coordinates ({wanted}), which the model uses, {without}"

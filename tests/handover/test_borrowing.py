@@ -40,6 +40,8 @@ def test_a_field_borrows_from_a_file(config, tables, whole_file, plain_file, tmp
     assert lithodask.read_wells(own).well_x[0] < 400_000 < lithodask.read_wells(config).well_x[0]
     found, stored = lithodask.read_predictions(own), lithodask.read_predictions(config, wells=NEW)
     assert [*found.confidence] == pytest.approx([*stored.confidence], abs=0.02)
+    again = lithodask.load_model(whole_file).predict(lithodask.read_wells(own))
+    assert [*again.confidence] == [*found.confidence]
     assert run_config(own, client).counts["wells_predicted"] == 0
     assert len(lithodask.export(own, tmp_path / "las", client=client).files) == 1
 
