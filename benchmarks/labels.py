@@ -17,6 +17,7 @@ import pyarrow as pa
 from sklearn.metrics import f1_score
 
 from benchmarks.common import config_of, data_folder, print_table
+from lithodask.cluster.tasks import Tasks
 from lithodask.commands.run import run
 from lithodask.config.learning import Features
 from lithodask.features.context import FeatureScaler, FeatureSet, make_features
@@ -25,7 +26,10 @@ from lithodask.job import Job, store_of
 from lithodask.kernels.extra_trees import grow_forest
 from lithodask.kernels.sampling import rare_share_for
 from lithodask.project.fields import Field, Fields
+from lithodask.training.core_shifts import estimate_shifts
+from lithodask.training.drawing import feature_set_of
 from lithodask.wells.hole import PAD_CURVES, section_gauge
+from lithodask.wells.label_edits import rows_between
 from lithodask.wells.logs import class_numbers, logs_of
 
 TREATMENTS = ("nothing", "mask the pad readings", "leave the rows out", "simulate washouts")
@@ -135,8 +139,79 @@ def gauge(name: str, folder: Path, seeds: int) -> None:
     print_table(f"Gauge in {name}", ["Wells", "Samples within an inch"], [row])
 
 
+def _cut_into_cores(
+    table: pa.Table, shifted_share: float, rng: np.random.Generator
+) -> tuple[pa.Table, list[list]]:
+    """The well with its labels as cores of 20 to 50 m, and each one's true shift, top and base."""
+    depth, has_label = table["depth"].to_numpy(), table["label"].is_valid().to_numpy()
+    source, cores, top = np.full(len(depth), -1), [], depth[has_label][0] + 4
+    while (base := top + rng.uniform(20, 50)) < depth[has_label][-1] - 4:
+        shift = rng.uniform(-3, 3) * (rng.random() < shifted_share)
+        rows = rows_between(depth, top - shift, base - shift)
+        true_rows = np.interp(depth[rows] + shift, depth, np.arange(len(depth))).round().astype(int)
+        if len(true_rows) and has_label[true_rows].mean() > 0.9:
+            source[rows] = true_rows
+            cores.append([shift, top - shift, base - shift])
+        top = base + 7
+    labels = table["label"].take(pa.array(source, mask=source < 0))
+    return table.set_column(table.column_names.index("label"), "label", labels), cores
+
+
+def _found_shifts(data: DataSet, shifted_share: float, seed: int) -> pd.DataFrame:
+    rng, tables, wells = np.random.default_rng(seed), {}, []
+    for well in data.field.candidates:
+        tables[well.field, well.well], cores = _cut_into_cores(
+            data.tables[well.well], shifted_share, rng
+        )
+        wells.append(replace(well, cores=cores))  # the true shift stands in for the name
+    chosen = feature_set_of(wells, data.field.settings, {})
+    found = estimate_shifts(Tasks(), tables.__getitem__, wells, chosen, data.field.classes)
+    rows = []
+    for number, well in enumerate(wells):
+        moved = {core["top"]: core["shift"] for core in found.get(well.well, ())}
+        labels = tables[well.field, well.well]
+        for shift, top, base in well.cores:
+            own = labels["label"][rows_between(labels["depth"].to_numpy(), top, base)]
+            has_boundary = len(own.drop_null().unique()) > 1
+            rows.append((well.well, number % 2 == 0, shift, moved.get(top, 0), has_boundary))
+    return pd.DataFrame(rows, columns=["well", "fitted", "true", "moved", "has_boundary"])
+
+
+def _shift_scores(cores: pd.DataFrame) -> Iterator[str]:
+    is_shifted, error = cores["true"] != 0, (cores["moved"] - cores["true"]).abs()
+    with_boundary = cores["has_boundary"]
+    for hit, among in (
+        (error <= 0.3, is_shifted & with_boundary),
+        (error > (cores["true"].abs() + 0.3), is_shifted & with_boundary),
+        (error < 0.3, ~is_shifted),
+        (error < 0.3, ~is_shifted & with_boundary),
+    ):
+        yield f"{hit[among].mean():.1%} of {among.sum():,}" if among.any() else "-"
+
+
+def core_shift(name: str, folder: Path, seeds: int) -> None:
+    """Known shifts of up to 3 m. A well whose own labels are off the logs is also set apart."""
+    data, rows = data_set(name, folder / name), []
+    found = {
+        share: pd.concat(_found_shifts(data, share, 100 + seed) for seed in range(seeds))
+        for share in (0, 0.5, 1)
+    }
+    usual = found[0][found[0]["has_boundary"]].groupby("well")["moved"].median()
+    print(f"Wells whose own labels are moved, in metres: {usual[usual != 0].to_dict()}")
+    for share, cores in found.items():
+        in_place = cores[cores["well"].map(usual).fillna(0) == 0]
+        parts = {
+            "all": cores,
+            "but those": in_place,
+            "nor fitted to": in_place[~in_place["fitted"]],
+        }
+        rows += [(f"{share:.0%}", wells, *_shift_scores(own)) for wells, own in parts.items()]
+    header = ["Shifted", "Wells", "Back within 0.3 m", "Made worse", "Unshifted that stay"]
+    print_table(f"Core shifts in {name}", [*header, "Of those with a boundary"], rows)
+
+
 def main() -> None:
-    studies = {"bad-hole": bad_hole, "gauge": gauge}
+    studies = {"bad-hole": bad_hole, "gauge": gauge, "core-shift": core_shift}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("sets", nargs="+", choices=["force2020", "geolink"])

@@ -95,10 +95,11 @@ def export(
     probabilities: bool | None = None,
     results_only: bool | None = None,
     min_thickness: float | None = None,
+    min_confidence: float | None = None,
     with_samples: bool = False,
     client: Client | None = None,
 ) -> Exported:
-    """Write `las` files, tables of `beds`, `zones` or `tops`, or `model` files into a folder.
+    """Write `las` or `model` files, or tables of `beds`, `zones`, `tops`, `disputes` or `shifts`.
 
     `net` takes the place of `lithology.net`, and the other options that of the config's `export`.
     """
@@ -115,6 +116,7 @@ def export(
             probabilities=probabilities,
             results_only=results_only,
             min_thickness=min_thickness,
+            min_confidence=min_confidence,
         )
 
 

@@ -190,7 +190,7 @@ def export(
     config: ConfigPath,
     to: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
     format: Annotated[
-        str, typer.Option(metavar="las|beds|zones|tops|model", help="What to write.")
+        str, typer.Option(metavar="NAME", help="las, beds, zones, tops, disputes, shifts or model.")
     ] = "las",
     net: Annotated[
         list[str] | None, typer.Option(metavar="CLASS", help="zones: a net class; repeat for more.")
@@ -203,12 +203,15 @@ def export(
     min_thickness: Annotated[
         float | None, typer.Option(metavar="METRES", help="beds: thinner ones join a neighbour.")
     ] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(metavar="0-1", help="disputes: how sure the answer must be.")
+    ] = None,
     with_samples: Annotated[
         bool, typer.Option("--with-samples", help="model: hand over the training samples too.")
     ] = False,
     overrides: Overrides = None,
 ) -> None:
-    """Write a LAS file per well, tables of beds, zones or tops, or models to hand over."""
+    """Write a LAS file per well, a table such as that of zones, or models to hand over."""
     from lithodask.cli import display
     from lithodask.commands import export
 
@@ -223,6 +226,7 @@ def export(
             probabilities=probabilities,
             results_only=results_only,
             min_thickness=min_thickness,
+            min_confidence=min_confidence,
         )
     display.show(f"Files exported: {len(exported.files):,}")
     for model in exported.models:

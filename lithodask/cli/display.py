@@ -88,6 +88,11 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             show(f"\n{field.field}: {folding['folds']} folds; {note}")
             for line in _chosen_lines(field.chosen):
                 show(f"  {line}")
+            if field.shifts:
+                moved, most = counted(len(field.shifts), "core"), max(map(abs, field.shifts))
+                show(f"  {moved} moved, by up to {most:.1f} m; `export --format shifts` lists them")
+            if field.delivered_accuracy is not None:
+                show(f"  accuracy {field.delivered_accuracy:.3f} against the labels as delivered")
             if (beds := field.thin_beds) and beds["labelled"]:
                 show(
                     f"  thin beds of rare classes: {beds['found']:,} of {beds['labelled']:,} found;"

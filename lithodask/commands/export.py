@@ -12,7 +12,9 @@ from lithodask.config.load import check_section
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError
 from lithodask.exports.beds import bed_files
+from lithodask.exports.core_shifts import shift_files
 from lithodask.exports.destination import Destination
+from lithodask.exports.disputes import dispute_files
 from lithodask.exports.las_files import write_las_files
 from lithodask.exports.model_file import ExportedModel, write_model_files
 from lithodask.exports.tops import tops_files
@@ -28,12 +30,15 @@ _FILES = {
     "beds": ["beds.csv", "thickness.csv"],
     "zones": ["zones.csv", "zones.xlsx"],
     "tops": ["tops.csv"],
+    "disputes": ["disputes.csv"],
+    "shifts": ["shifts.csv"],
     "model": ["field.lithodask"],
 }
 _ONLY_FOR = {
     "probabilities": "las",
     "results_only": "las",
     "min_thickness": "beds",
+    "min_confidence": "disputes",
     "net": "zones",
     "with_samples": "model",
 }
@@ -63,6 +68,9 @@ def destination_of(config: Config, to: str, names: Sequence[str]) -> Destination
     for file in (PurePath(to, name) for name in names):
         if any(file.is_relative_to(store / folder) for folder in OWN_FOLDERS):
             raise ConfigError(f"{to} belongs to the store; export to another folder")
+        rules = *config.exclude, *config.corrections, *config.core_shift.fixed
+        if any(rule.path and file == PurePath(rule.path) for rule in rules):
+            raise ConfigError(f"the config reads {file}; export to another folder")
         for source in (source for kind in ROLES for source in getattr(config, kind)):
             is_read = file.is_relative_to(source.path) or file.match(source.path)
             is_read &= file.suffix in (".las", ".csv", ".xlsx")  # no reader takes the others
@@ -115,6 +123,8 @@ def export(
         "beds": bed_files(job, fields, settings.min_thickness, unit),
         "zones": _zone_files(job, fields, unit, net),
         "tops": tops_files(job, fields, unit),
+        "disputes": dispute_files(job, fields, settings.min_confidence, unit),
+        "shifts": shift_files(job, fields, unit),
     }
     models = []
     try:

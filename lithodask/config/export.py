@@ -16,3 +16,6 @@ class Export(Section):
     min_thickness: float = Field(
         0, ge=0, description="In metres. In the table of beds, thinner ones join a neighbour."
     )
+    min_confidence: float = Field(
+        0.7, ge=0, le=1, description="How sure an answer must be to dispute a label."
+    )

@@ -15,7 +15,7 @@ _INTERVAL = [*_WELL_ROLES, "depth", "top", "base"]
 _FORMATIONS = ["formation", "formation_group"]
 ROLES = {
     "inputs": [*_INTERVAL, "label", *_FORMATIONS, "tvd", "tvdss", *_COORDINATES],
-    "labels": [*_INTERVAL, "label"],
+    "labels": [*_INTERVAL, "label", "core"],
     "tops": [*_INTERVAL, *_FORMATIONS, *_COORDINATES],
     "surveys": [*_WELL_ROLES, "depth", "inclination", "azimuth", "tvd", "tvdss"],
     "well_heads": [*_WELL_ROLES, *_COORDINATES, "elevation"],

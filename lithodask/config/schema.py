@@ -8,6 +8,7 @@ from lithodask.config.cluster import Cluster
 from lithodask.config.experiments import Compare, Sweep
 from lithodask.config.export import Export
 from lithodask.config.inputs import Reading
+from lithodask.config.labels import CoreShift, Correction, Exclusion
 from lithodask.config.learning import FieldSettings, Learning, NamedWell
 from lithodask.config.options import Options
 from lithodask.config.report import Report
@@ -28,9 +29,11 @@ class Config(Learning, Reading, Section):
     store: Location = Field(description="A folder or an fsspec URL.")
     storage_options: Options = Field({}, description="Passed to fsspec for URLs.")
     fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
-    exclude: Many[NamedWell] = Field(
-        [], description="Wells whose labels are not trained on. They are still predicted."
+    exclude: Many[Exclusion] = Field(
+        [], description="Wells, formations and intervals not to train on. They are still predicted."
     )
+    corrections: Many[Correction] = Field([], description="Labels that replace the delivered ones.")
+    core_shift: CoreShift = CoreShift()
     trust: Many[NamedWell] = Field(
         [], description="Wells to train on even if their labels contradict the other wells'."
     )

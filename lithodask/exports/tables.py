@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 from collections.abc import Iterable, Sequence
 
 METRES_IN = {"m": 1.0, "ft": 0.3048}
@@ -14,6 +15,13 @@ def in_unit(metres: float | None, unit: str, decimals: int = DECIMALS) -> float 
     if metres is None or not abs(metres) < float("inf"):
         return None
     return round(float(metres) / METRES_IN[unit], decimals) + 0.0  # never -0.0
+
+
+def edge_in_unit(metres: float, unit: str) -> float | None:
+    """A top or a base, rounded up the hole, so that a sample on it stays below it."""
+    if math.isinf(metres):
+        return None
+    return math.floor(round(metres / METRES_IN[unit] * 1e6, 2)) / 1e6
 
 
 def _as_text(cell: object) -> object:

@@ -1,22 +1,14 @@
 """The wells' tops as a table that reads back as `tops`."""
 
-import math
 from collections.abc import Iterator
 
 from lithodask.errors import LithodaskError
 from lithodask.exports.selection import StoredWell, on_workers, stored_wells
-from lithodask.exports.tables import METRES_IN, csv_file, csv_rows, in_unit
+from lithodask.exports.tables import csv_file, csv_rows, edge_in_unit, in_unit
 from lithodask.exports.zones import ZONE_COLUMNS, WellPath
 from lithodask.job import Job
 from lithodask.project.fields import Fields
 from lithodask.store.layout import Store
-
-
-def _depth(metres: float, unit: str) -> float | None:
-    """Rounded up the hole, so that a sample on a top stays below it."""
-    if math.isinf(metres):
-        return None
-    return math.floor(round(metres / METRES_IN[unit] * 1e6, 2)) / 1e6
 
 
 def _top_rows(well: StoredWell, store: Store, unit: str) -> bytes:
@@ -24,7 +16,7 @@ def _top_rows(well: StoredWell, store: Store, unit: str) -> bytes:
     return csv_rows(
         (
             *(*well.key, well.logs.identifiers.get("uwi"), each.formation, each.group),
-            *(_depth(each.top, unit), _depth(each.base, unit)),
+            *(edge_in_unit(each.top, unit), edge_in_unit(each.base, unit)),
             *(in_unit(path.vertical_depth(name, each.top), unit, 2) for name in ("tvd", "tvdss")),
             "picked" if each.picked else "given",
         )

@@ -71,7 +71,7 @@ def in_metres(intervals: pa.Table, metres_per_unit: float) -> pa.Table:
     ends = {"depth": to_metres(top, metres_per_unit), "base": to_metres(base, metres_per_unit)}
     texts = {
         name: intervals[name] if name in intervals.column_names else pa.nulls(len(top), pa.string())
-        for name in ("label", *OF_TOPS)
+        for name in ("label", "core", *OF_TOPS)
     }
     located = {name: intervals[name] for name in COORDINATES if name in intervals.column_names}
     return pa.table(ends | texts | located)

@@ -9,6 +9,7 @@ from lithodask.config.schema import Config
 from lithodask.job import Problem
 from lithodask.project.fields import Field, Fields
 from lithodask.project.pooling import pooling_fault, pooling_remarks
+from lithodask.project.unused_rules import unused_rules
 from lithodask.project.vocabulary import mixed_vocabularies
 from lithodask.settings import suggest
 from lithodask.wells.classes import Classes, label_key, spelling
@@ -104,8 +105,8 @@ def unknown_names(config: Config, fields: Fields) -> Iterator[Problem]:
         yield Problem(f"fields.{name}", f"no well is in it; {hint}", left_out=False)
     keys = [entry.key for field in fields.by_name.values() for entry in field.wells]
     known = {*keys, *((None, well) for _, well in keys)}
-    for setting in ("exclude", "trust"):
-        for named in getattr(config, setting):
-            if (named.field, named.well) not in known:
-                hint = suggest(named.well, [well for _, well in keys[:1000]])[:200]
-                yield Problem(setting, f"no well is called '{named.well}'; {hint}", left_out=False)
+    for named in config.trust:
+        if (named.field, named.well) not in known:
+            hint = suggest(named.well, [well for _, well in keys[:1000]])[:200]
+            yield Problem("trust", f"no well is called '{named.well}'; {hint}", left_out=False)
+    yield from unused_rules(fields)

@@ -10,19 +10,19 @@ from typing import Any
 from lithodask.config.learning import FieldSettings, Learning, NamedWell, changed_settings
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
-from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
+from lithodask.errors import DamagedFileError, LithodaskError
+from lithodask.project.label_rules import LabelRules, setting_file
 from lithodask.project.pooling import PooledWell, pooled_wells
 from lithodask.project.retraining import AccuracyLoss, clear_loss
-from lithodask.redaction import without_secrets
 from lithodask.settings import differences, suggest
 from lithodask.store.dataset import Entry
-from lithodask.store.files import open_location
 from lithodask.store.layout import Store
 from lithodask.store.model_archive import ModelArchive
 from lithodask.store.models import History, StoredModel, StoredModels
 from lithodask.store.wells import WellRecord
 from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic
+from lithodask.wells.label_edits import LabelEdits
 
 WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
 _RARER_COLUMNS = ("formation_group", "tvd", "tvdss", "bad_hole")
@@ -44,14 +44,8 @@ def samples_digest(whole: str) -> str:
 
 
 def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
-    if settings.lithology.penalty is None:
-        return None
-    fs, path = open_location(settings.lithology.penalty, config.storage_options)
-    try:
-        return fs.cat_file(path)
-    except Exception as error:  # each file system has errors of its own
-        reason = f"cannot read {without_secrets(settings.lithology.penalty)}: {explain(error)}"
-        raise ConfigError(f"lithology.penalty: {reason}") from None
+    path = settings.lithology.penalty
+    return None if path is None else setting_file(config, "lithology.penalty", path)
 
 
 def _named(wells: list[NamedWell], field: str) -> list[str]:
@@ -64,7 +58,7 @@ class Field:
     settings: FieldSettings
     penalty: bytes | None
     wells: list[Entry[WellRecord]]
-    excluded: list[str]
+    label_rules: LabelRules
     trusted: list[str]
     history: History
     added_resistivities: list[str]
@@ -78,6 +72,11 @@ class Field:
         """Of all labelled wells, whether or not they are trained on."""
         labels, lithology = [entry.record.labels for entry in self.wells], self.settings.lithology
         return Classes.of(labels, lithology.rename, lithology.groups)
+
+    @cached_property
+    def excluded(self) -> set[str]:
+        """The wells of which nothing is trained on."""
+        return {entry.key[1] for entry in self.wells if self.label_rules.excludes(entry.record)}
 
     @cached_property
     def _with_labels(self) -> list[WellRecord]:
@@ -101,16 +100,53 @@ class Field:
         return [record for record in self._with_labels if record.well not in self.copies]
 
     @cached_property
+    def estimates_shifts(self) -> bool:
+        """It takes a core, and another labelled well. The papers' method has no such step."""
+        is_wanted = self.label_rules.estimates_shifts and self.settings.features.context
+        return is_wanted and len(self.candidates) > 1 and any(w.cores for w in self.candidates)
+
+    @cached_property
+    def core_shifts(self) -> dict[str, list[dict[str, float]]]:
+        """What the last check estimated; until the next, it is the best guess."""
+        found = self.history.core_shifts if self.estimates_shifts else {}
+        return {well.well: found[well.well] for well in self.candidates if well.well in found}
+
+    @cached_property
+    def given_edits(self) -> dict[str, LabelEdits]:
+        """By well, where there are any: what the config alone does to its labels."""
+        edits = ((e.key[1], self.label_rules.edits(e.record, self.classes)) for e in self.wells)
+        return {well: own for well, own in edits if own}
+
+    @cached_property
+    def label_edits(self) -> dict[str, LabelEdits]:
+        """The same, with the estimated shifts."""
+        cored = (well for well in self.candidates if well.well in self.core_shifts)
+        edit = self.label_rules.edits
+        own = {w.well: edit(w, self.classes, self.core_shifts[w.well]) for w in cored}
+        return {well: edits for well, edits in (self.given_edits | own).items() if edits}
+
+    def training_digest(self, well: WellRecord, curves: list[str]) -> str:
+        """The `well_digest`, and that of any edits to its labels."""
+        edits = self.label_edits.get(well.well)
+        return well_digest(well, curves) + (f"-{edits.digest}" if edits else "")
+
+    @cached_property
     def _digests(self) -> dict[str, str]:
-        return {well.well: well_digest(well, self.settings.curves) for well in self.candidates}
+        return {w.well: self.training_digest(w, self.settings.curves) for w in self.candidates}
 
     @cached_property
     def check_digest(self) -> str:
-        return digest(self.changed_settings, self._digests, self.well_choices["trust"])
+        wells, given = self.candidates, self.given_edits
+        delivered = {well.well: well_digest(well, self.settings.curves) for well in wells}
+        edits = {well.well: vars(given[well.well]) for well in wells if well.well in given}
+        cores = [well.cores for well in wells if self.estimates_shifts]
+        more = [[edits, cores]] if edits or cores else []
+        return digest(self.changed_settings, delivered, self.well_choices["trust"], *more)
 
     @property
     def needs_check(self) -> bool:
-        return len(self.candidates) >= FEWEST_TO_CHECK and self.history.checked != self.check_digest
+        has_work = len(self.candidates) >= FEWEST_TO_CHECK or self.estimates_shifts
+        return has_work and self.history.checked != self.check_digest
 
     @property
     def contradicting(self) -> dict[str, dict[str, float]]:
@@ -137,9 +173,9 @@ class Field:
     @cached_property
     def pooled(self) -> list[PooledWell]:
         """Their wells, which it trains on after its own."""
-        wells = []
+        wells, curves = [], self.settings.curves
         for lender in self.lenders:
-            digests = {w.well: well_digest(w, self.settings.curves) for w in lender.labelled}
+            digests = {w.well: lender.training_digest(w, curves) for w in lender.labelled}
             wells += pooled_wells(self, lender, digests)
         return wells
 
@@ -154,8 +190,9 @@ class Field:
     @cached_property
     def well_choices(self) -> dict[str, list[str]]:
         own = {entry.record.well for entry in self.wells}
-        named = {"exclude": self.excluded, "trust": self.trusted}
-        return {setting: sorted(own.intersection(wells)) for setting, wells in named.items()}
+        named = {"exclude": sorted(self.excluded), "trust": sorted(own.intersection(self.trusted))}
+        of_parts = self.label_rules.digests([entry.record for entry in self.wells])
+        return named | ({"label_rules": of_parts} if of_parts else {})
 
     @cached_property
     def model_settings(self) -> dict[str, Any]:
@@ -191,7 +228,8 @@ class Field:
             return None
         shape = self._shape(self.changed_settings)
         model_id = digest(METHOD, shape, self.trained_on)[:12]
-        for card in self.earlier_cards(model_id):
+        is_edited = any(well.well in self.given_edits for well in self.labelled)
+        for card in () if is_edited else self.earlier_cards(model_id):
             seen = {well: samples_digest(whole) for well, whole in self.trained_on.items()}
             is_alike = card["trained_on"] in (self.trained_on, seen) and card["method"] < METHOD
             is_merged = self.classes.told_apart and card["format"] == 1  # it knew no case
@@ -219,6 +257,7 @@ class Fields:
         self._retrain = retrain
         self.models = StoredModels(store.folder)
         self._config, self._folder = config, store.folder
+        self.label_rules = LabelRules.of(config)
         self.by_name: dict[str, Field] = {}
         added = [
             curve
@@ -229,7 +268,7 @@ class Fields:
         for (name, _), entry in sorted(store.wells.scan().entries.items()):
             if name not in self.by_name:
                 settings = config.settings_for(name)
-                chosen = _named(config.exclude, name), _named(config.trust, name)
+                chosen = self.label_rules, _named(config.trust, name)
                 penalty, history = penalty_bytes(config, settings), self.models.history(name)
                 earlier = partial(self._earlier_cards, name)
                 self.by_name[name] = Field(

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from lithodask.digests import digest
 from lithodask.errors import ConfigError, Failure, LithodaskError
 from lithodask.job import Job, Problem
-from lithodask.project.fields import Field, Fields, well_digest
+from lithodask.project.fields import Field, Fields, samples_digest, well_digest
 from lithodask.project.summary import model_warnings
 from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
 from lithodask.store.wells import WellRecord
+from lithodask.wells.label_edits import LabelEdits
 from lithodask.wording import listed
 
 _NAMED_WELLS = 10
@@ -30,6 +32,7 @@ class DueWell:
     rename: dict[str, str | None] | None
     """None for a well with no labels."""
     record: WellRecord
+    edits: LabelEdits
     why: str = ""
 
 
@@ -60,7 +63,19 @@ def _why(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str | None
         return "its prediction lacks the newer columns"
     if record.rename != due_well.rename and not (record.rename is None and record.in_training):
         return "its labels are to be scored"
+    if record.label_edits != due_well.edits.digest:
+        return "its labels were moved or corrected"
     return None if record.flag_above == due_well.flag_above else "outliers.flag_above changed"
+
+
+def edits_for(field: Field, well: WellRecord, card: dict[str, Any]) -> LabelEdits:
+    """The edits that a model was trained with, if it saw these labels; else the config's."""
+    seen = card["trained_on"].get(well.well, "") if card["field"] == field.name else ""
+    if seen and samples_digest(seen) == samples_digest(
+        well_digest(well, card["settings"]["curves"])
+    ):
+        return LabelEdits(**card.get("label_edits", {}).get(well.well, {}))
+    return field.given_edits.get(well.well, LabelEdits())
 
 
 def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
@@ -86,6 +101,7 @@ def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
             flag_above,
             rename if well.labels else None,
             well,
+            edits_for(field, well, card),
         )
         for key, well in ((entry.key, entry.record) for entry in field.wells if not entry.damaged)
     ]

@@ -21,6 +21,7 @@ from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
 from lithodask.store.wells import WellRecord
 from lithodask.training.samples import identifiers_of
 from lithodask.wells.classes import Classes
+from lithodask.wells.label_edits import excluded_rows, mended
 from lithodask.wells.logs import logs_of, padding_of, spellings_of
 from lithodask.wells.reprojection import reprojected
 
@@ -144,10 +145,10 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     was_seen = samples_digest(due.well_digest) in map(
         samples_digest, loaded.trained_on.values()
     ) or (field == due.model.field and well in loaded.trained_on)
-    spellings, which = spellings_of(table)
+    spellings, which = spellings_of(mended(table, due.edits))
     labels = _label_classes(spellings, classes, due.rename or {})
     known = np.array([*map(classes.names.__contains__, labels), False])[which]
-    in_training = was_seen & prediction.answered & known
+    in_training = was_seen & prediction.answered & known & ~excluded_rows(table, due.edits)
     held_out, held_out_confidence = _held_out(loaded, due, logs.depth)
     columns = {
         **{name: _copied(table, name) for name in _FROM_THE_WELL},
@@ -179,6 +180,7 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
         outside_training=prediction.outside_training,
         in_training=bool(in_training.any()),
         rename=due.rename,
+        label_edits=due.edits.digest,
         unseen_labels={
             n["values"]: n["counts"] for n in pc.value_counts(truth.drop_null()).to_pylist()
         },

@@ -44,6 +44,10 @@ class FieldSummary:
     """Where the accuracy on many such wells lies, with 90% confidence."""
     thin_beds: dict[str, int] | None = None
     """How many thin beds of rare classes were `labelled`, `found`, `predicted` and `confirmed`."""
+    delivered_accuracy: float | None = None
+    """Against the labels as delivered, if cores were moved or labels corrected."""
+    shifts: list[float] | None = None
+    """How far down each moved core went, in metres."""
     commonest_class_accuracy: float | None = None
     validation: dict[str, Any] | None = None
     unseen: UnseenScore | None = None
@@ -82,6 +86,10 @@ def _model_figures(
             "fold_accuracy": card["held_out"]["fold_accuracy"],
             "accuracy_interval": card["held_out"].get("interval"),
             "thin_beds": card["held_out"].get("thin_beds"),
+            "delivered_accuracy": (card["held_out"].get("as_delivered") or {}).get("accuracy"),
+            "shifts": [
+                s for own in card.get("label_edits", {}).values() for *_, s in own["shifts"]
+            ],
         }
     for scores in judged_by[:1]:  # a lender's score is of other rock
         figures |= {name: scores[name] for name in ("accuracy", "commonest_class_accuracy")}

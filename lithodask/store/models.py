@@ -94,6 +94,8 @@ class History:
     """A digest of the wells and settings that the labels were last checked for."""
     contradicting: dict[str, dict[str, float]] = field(default_factory=dict)
     """The wells that this check left out, each with its figures."""
+    core_shifts: dict[str, list[dict[str, float]]] = field(default_factory=dict)
+    """What this check estimated for each well's cores."""
 
 
 class StoredModels:

@@ -75,6 +75,8 @@ class PredictionRecord:
     """Answered samples by class, of the labels that the model was not trained on."""
     unseen_right: int = 0
     """How many of those it got right."""
+    label_edits: str | None = None
+    """A digest of what was done to the delivered labels."""
     columns: int | None = None
     """How many the file has."""
     notes: list[str] | None = None

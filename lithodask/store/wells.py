@@ -54,6 +54,8 @@ class WellRecord:
     formation_groups: list[str] = dataclasses.field(default_factory=list)
     tops: list[list] = dataclasses.field(default_factory=list)
     """As given, also beyond the logs: see `wells.tops.zone_intervals`."""
+    cores: list[list] = dataclasses.field(default_factory=list)
+    """The name, top and base of each cored run of its label tables."""
     header: WellHeader = dataclasses.field(default_factory=dict)
     """From its LAS or DLIS files, as written: location, datum, company and so on."""
     elevation: float | None = None

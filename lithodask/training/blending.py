@@ -126,6 +126,22 @@ class HeldOut(Sized):
     answer: Array
     confidence: Array
     member_answers: dict[str, Array]
+    as_delivered: dict[str, float] | None
+    """The `samples` and `accuracy` against the delivered labels, if some have been changed."""
+
+
+def _as_delivered(
+    folds: Folds, predictions: Sequence[Predictions], blends: Sequence[Blend], costs: Array | None
+) -> dict[str, float] | None:
+    samples, hits = folds.data.samples, []
+    if (samples.delivered == samples.label).all():
+        return None
+    for fold, (own, blend) in enumerate(zip(predictions, blends, strict=True)):
+        found = answer(folds.held_out(fold), own, blend, folds.class_shares(fold), costs)
+        truth = samples.delivered[folds.held_out_rows(fold)]
+        hits.append((found.answer == truth)[truth >= 0])
+    right = np.concatenate(hits)
+    return {"samples": len(right), "accuracy": float(right.mean())}
 
 
 def choose_blend(
@@ -152,10 +168,11 @@ def choose_blend(
         well = folds.data.samples.group[scored[used]]
         return replace(blend, power=fit_power(others, label[scored[used]], well))
 
-    final = answers([calibrated(blend, fold) for fold, blend in enumerate(blends)], costs)
+    blends = [calibrated(blend, fold) for fold, blend in enumerate(blends)]
+    final, delivered = answers(blends, costs), _as_delivered(folds, predictions, blends, costs)
     members = {
         name: np.concatenate([fold[name].answer for fold in predictions])[label[rows] >= 0]
         for name in predictions[0]
     }
-    held_out = HeldOut(scored, final.answer, final.confidence, members)
+    held_out = HeldOut(scored, final.answer, final.confidence, members, delivered)
     return calibrated(Blend(**best_blend(results)), None), held_out

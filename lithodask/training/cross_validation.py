@@ -187,7 +187,7 @@ class CrossValidation:
         features, labels, well = features[order], labels[order], well[order]
         cell = np.full(count, NO_CELL)
         samples = Samples(
-            features, features, labels, well, well, cell, zeros, zeros, ones, ones, ones > 0
+            features, features, labels, well, well, cell, zeros, zeros, ones, ones, ones > 0, labels
         )
         reduced = ReducedSamples(cell[:0], features[:0], cell[:0])
         plan = FoldPlan("rows", min(folds, count))

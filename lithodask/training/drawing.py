@@ -40,7 +40,7 @@ from lithodask.training.samples import (
 from lithodask.wells.catalogue import CurveEntry, built_in
 from lithodask.wells.classes import Classes
 from lithodask.wells.curve_facts import is_logarithmic, is_of_borehole
-from lithodask.wells.logs import WellLogs, class_numbers, logs_of
+from lithodask.wells.logs import WellLogs, class_numbers, delivered_numbers, logs_of
 
 MOST_NEIGHBOUR_WELLS = 1000
 """That a model keeps, to read other wells beside."""
@@ -65,9 +65,11 @@ class _Sampling:
     copies: int
     """Reduced ones, of each well."""
 
-    def well(self, key: WellKey) -> tuple[WellLogs, Array]:
-        table = self.read(key)
-        return logs_of(table, self.feature_set.curves), class_numbers(table, self.classes)
+    def well(self, key: WellKey) -> tuple[WellLogs, Array, Array]:
+        """Its logs, and the class of each sample as it trains and as it was delivered."""
+        table, classes = self.read(key), self.classes
+        logs = logs_of(table, self.feature_set.curves)
+        return logs, class_numbers(table, classes), delivered_numbers(table, classes)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class _DrawnWell(Sized):
     reference_readings: Array
 
 
-def _feature_set(
+def feature_set_of(
     wells: Sequence[WellRecord], settings: Learning, additions: Mapping[str, CurveEntry]
 ) -> FeatureSet:
     context, curves = settings.features.context, settings.curves
@@ -146,7 +148,7 @@ def _class_rates(
 def _survey_wells(sampling: _Sampling, records: list[WellRecord]) -> list[LabelledWell]:
     found, chosen = [], sampling.feature_set
     for record in records:
-        logs, label = sampling.well((record.field, record.well))
+        logs, label, _ = sampling.well((record.field, record.well))
         blocked, profile = BlockedWell.of(logs, chosen), Profile.of(logs, chosen)
         shares = blocked.class_shares(logs, label, len(sampling.classes.names))
         found.append(LabelledWell(record.well, identifiers_of(record), blocked, profile, shares))
@@ -175,7 +177,7 @@ def _near(depth: Array, marked: Array, reach: float) -> Array:
 def _draw_well(
     sampling: _Sampling, survey: _Survey, number: int, key: WellKey, whole: bool
 ) -> _DrawnWell:
-    logs, label = sampling.well(key)
+    logs, label, delivered = sampling.well(key)
     chosen, features = survey.feature_set, sampling.settings.features
     readable, (middle, thickness) = chosen.readable(logs.readings), cells(logs.depth, logs.base)
     labelled = readable & (label >= 0)
@@ -185,7 +187,8 @@ def _draw_well(
     drawn = labelled & (for_training < rate)
     in_reference = readable & (for_reference < sampling.reference_rate)
     reach = _SMOOTHING_REACH * max(features.smoothing) * chosen.context
-    kept = readable & _near(logs.depth, labelled, reach) if whole else drawn
+    scored = labelled | (readable & (delivered >= 0))
+    kept = readable & _near(logs.depth, scored, reach) if whole else drawn
     kept = kept if (label >= 0).any() else in_reference
     correlations: list[Correlation] = []
 
@@ -212,6 +215,7 @@ def _draw_well(
         thickness=thickness[kept].astype(np.float32),
         weight=np.where(drawn, 1 / rate, 0)[kept].astype(np.float32),
         whole=np.full(count, whole),
+        delivered=delivered[kept],
     )
     reduced, turns = [], range(number * sampling.copies, (number + 1) * sampling.copies)
     for copy, has_neighbours in reduced_copies(logs, chosen, turns, rng):
@@ -302,7 +306,7 @@ def load_training_set(
     `additions` are the config's to the catalogue of curves. The last `pooled` wells only train.
     """
     classes, counts = class_counts(wells, settings)
-    chosen = _feature_set(wells, settings, additions or {})
+    chosen = feature_set_of(wells, settings, additions or {})
     cap, own = settings.search.max_training_samples, wells[: len(wells) - pooled]
     is_reduced = chosen.context and settings.features.reduced_copies
     sampling = _Sampling(

@@ -52,6 +52,8 @@ class Samples(_Joinable):
     """How many labelled samples a row stands for in training; 0 if it was not drawn."""
     whole: Array
     """The row's well was kept whole, so it can be predicted and scored as a new well would be."""
+    delivered: Array
+    """The label before any core shift or correction."""
 
 
 @dataclass(frozen=True)

@@ -150,6 +150,7 @@ def _held_out_scores(held_out: HeldOut, folds: Folds, costs: Array | None) -> di
         **scores,
         "interval": accuracy_interval(held_out.answer == truth, data.samples.group[held_out.rows]),
         "thin_beds": beds,
+        "as_delivered": held_out.as_delivered,
         "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
         "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
     }

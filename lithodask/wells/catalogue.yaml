@@ -76,6 +76,7 @@ columns:
   formation: [formation, form, fm, formation name, top name, surface, surface name, horizon, horizon name, marker, marker name, pick, pick name, zone, zone name, formation top, formation tops, well top, strat unit, stratigraphic unit, stratigraphy, lsuName, GEOL_GEOL, GEOL_FORM, formación, formacion, formação, formacao, unidad, unidade, 层位, 地层, 层名, 分层, 地层名称, свита, пласт, горизонт, unit name, unit, member, name]
   formation_group: [formation group, group, group name, grupo, 群, серия]
   formation_level: [level, lsuLevel, rank, strat level, stratigraphic level, hierarchy, unit type, nivel, nível]
+  core: [core, core no, core number, core ID, core name, core run, core run no, run, run no, run number, testigo, testemunho, 筒次, 取心筒次, керн]
   time: [time, ETIM, TIM, date, date time, timestamp, TWT, OWT, elapsed time]
 
 # A top's or a base's name may have one of these before or after it, as in `Prof. Topo`.

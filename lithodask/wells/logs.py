@@ -10,6 +10,9 @@ import pyarrow.compute as pc
 from lithodask.arrays import Array, Sized
 from lithodask.wells.classes import UNLABELLED, Classes
 
+DELIVERED = "delivered label"
+"""The column that a well has beside `label` once its labels are moved or corrected."""
+
 
 @dataclass(frozen=True)
 class WellLogs(Sized):
@@ -60,12 +63,23 @@ def padding_of(table: pa.Table) -> Array:
     return pc.fill_null(table["padding"], False).to_numpy()
 
 
-def spellings_of(table: pa.Table) -> tuple[list[str], Array]:
+def spellings_of(table: pa.Table, column: str = "label") -> tuple[list[str], Array]:
     """The distinct labels, and each row's place among them, or -1."""
-    coded = table["label"].combine_chunks().dictionary_encode()
+    coded = table[column].combine_chunks().dictionary_encode()
     return coded.dictionary.to_pylist(), pc.fill_null(coded.indices, -1).to_numpy()
 
 
 def class_numbers(table: pa.Table, classes: Classes) -> Array:
     spellings, which = spellings_of(table)
     return np.append(classes.numbers(spellings), np.int16(UNLABELLED))[which]
+
+
+def delivered_numbers(table: pa.Table, classes: Classes) -> Array:
+    """As `class_numbers`, before any edit. A class that was corrected away is one past the last."""
+    if DELIVERED not in table.column_names:
+        return class_numbers(table, classes)
+    spellings, which = spellings_of(table, DELIVERED)
+    numbers = classes.numbers(spellings)
+    is_class = np.array([classes.name_of(label) is not None for label in spellings], bool)
+    numbers[is_class & (numbers == UNLABELLED)] = len(classes.names)
+    return np.append(numbers, np.int16(UNLABELLED))[which]

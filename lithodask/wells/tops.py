@@ -1,5 +1,6 @@
 """Tops of groups, formations and members, laid onto a well's samples."""
 
+import functools
 import itertools
 import math
 import re
@@ -32,6 +33,18 @@ def _level(*texts: str | None) -> int:
     says = built_in().says
     marked = (level for text in texts for word, level in _LEVELS.items() if says(word, text or ""))
     return next(marked, _UNMARKED)
+
+
+@functools.lru_cache(maxsize=16384)
+def names_unit(typed: str, unit: str) -> bool:
+    """Whether a name means a unit. `Zechstein` means `ZECHSTEIN GP.`, and `Tor Fm` no group."""
+
+    def plain(name: str) -> str:
+        words = _TOP_OR_BASE.sub("", name).replace("_", " ").split()
+        return name_key("".join(word for word in words if _level(word) == _UNMARKED) or name)
+
+    levels = {_level(name.replace("_", " ")) for name in (typed, unit)} - {_UNMARKED}
+    return plain(typed) == plain(unit) and len(levels) < 2
 
 
 def _with_base_picks(tops: list[_Top]) -> list[_Top]:

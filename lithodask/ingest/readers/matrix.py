@@ -21,7 +21,7 @@ MOST_BYTES = 16 << 20
 Grid = list[list[str]]
 
 
-def _readings(data: bytes) -> Iterator[Grid]:
+def grids(data: bytes) -> Iterator[Grid]:
     """Each sheet, or the text as each separator would part it, without its empty rows."""
     if len(data) > MOST_BYTES:
         raise InputError(f"it has {len(data) >> 20:,} MB; the limit is {MOST_BYTES >> 20} MB")
@@ -45,7 +45,7 @@ def _names(cells: list[str]) -> list[str]:
 def _from_header(data: bytes, is_wanted: Callable[[str], bool]) -> Grid:
     """From the first of the rows that have most of the wanted names."""
     most, found = 0, []
-    for grid in _readings(data):
+    for grid in grids(data):
         for number, row in enumerate(grid[:HEAD_ROWS]):
             count = sum(map(is_wanted, set(_names(row)) - {""}))
             if count > most:

@@ -32,7 +32,7 @@ class Layout:
 
     columns: list[Column]
     roles: dict[str, Column]
-    """Of depth, base, label, site, the FORMATIONS and the IDENTITY."""
+    """Of depth, base, label, core, site, the FORMATIONS and the IDENTITY."""
     depth_unit: Unit | None
     depth_kind: str
     """MD, TVD or TVDSS; empty where the table does not say."""
@@ -121,7 +121,8 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
     roles = {"depth": depth}
     wanted = ["label", *(["base"] if _has_intervals(columns, depth, rules) else []), *IDENTITY]
     wanted = list(IDENTITY) if rules.kind == "surveys" else wanted
-    for role in (*wanted, *{"inputs": FORMATIONS, "tops": OF_TOPS}.get(rules.kind, ())):
+    optional = {"inputs": FORMATIONS, "tops": OF_TOPS, "labels": ("core",)}
+    for role in (*wanted, *optional.get(rules.kind, ())):
         given = rules.given_name(role)
         if role in IDENTITY and table.indexed and not given:
             continue
@@ -131,7 +132,7 @@ def _find_roles(columns: list[Column], table: RawTable, rules: Rules) -> dict[st
             found.sort(key=lambda column: _is_offset(column, rules))
         if found:
             roles[role] = found[0]
-        elif role in (*IDENTITY, "base") and given and name_key(given) not in table.items:
+        elif role in (*IDENTITY, "base", "core") and given and name_key(given) not in table.items:
             raise InputError(f"`columns` gives '{given}' as the {role}, but it has {headings}")
     if not table.indexed and not roles.keys() & IDENTITY[1:]:
         roles |= _hole(columns, table, rules)

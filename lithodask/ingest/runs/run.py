@@ -128,7 +128,7 @@ def _interval_run(
 ) -> Run:
     table, ends, sign = _placed(rows.table, layout, notes)
     unit = layout.depth_unit.name if layout.depth_unit else "the unit of each well's own file"
-    texts = {role: table[role] for role in ("label", *OF_TOPS) if role in layout.roles}
+    texts = {role: table[role] for role in ("label", "core", *OF_TOPS) if role in layout.roles}
     taken = ", ".join(layout.roles[role].heading for role in (*ends, *texts))
     notes.add(f"intervals from {taken}, in {unit}")
     names = rules.needs(identity.field).coordinates or rules.stored.coordinates[:2]

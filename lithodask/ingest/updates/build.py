@@ -16,6 +16,7 @@ from lithodask.store.dataset import Entry, WellKey
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord, well_schema
 from lithodask.wells.catalogue import CurveEntry, built_in
+from lithodask.wells.cores import cores_of
 from lithodask.wells.location import COORDINATES, in_utm_zone
 from lithodask.wells.tops import zone_intervals
 
@@ -83,7 +84,7 @@ def build_well(
     if isinstance(tables, LostRuns):
         return tables
     table = well_table(planned, tables, notes)
-    tops = _intervals(planned, tables, "tops")
+    labels, tops = (_intervals(planned, tables, kind) for kind in ("labels", "tops"))
     numbers = {
         role: getattr(run, role)
         for run in reversed(runs)
@@ -100,6 +101,7 @@ def build_well(
         elevation=planned.elevation,
         utm_zone=planned.utm_zone,
         tops=zone_intervals(joined_tops(tops)) if tops else [],
+        cores=[[*core] for core in cores_of(pa.concat_tables(labels))] if labels else [],
         depth_kind=planned.depth_kind,
         inferred_units={
             run: {name: unit for name, unit in units.items() if unit}
