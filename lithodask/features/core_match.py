@@ -18,8 +18,13 @@ OFFSETS = np.arange(-120, 121)
 """The shifts that are tried, in steps. Those past 4 m only show how good a match chance gives."""
 _MARGIN = 16.0  # metres of log on each side of a core: the largest offset, and room for means
 _BACKGROUND = 100  # steps
-_SHARP, _BROAD = 1.5, 4.0  # steps over which a log's slope is taken
-_WEIGHTS = {"edges": 1.7, "directions": 0.9, "consistency": 1.0, "uniform beds": 10.7}
+_SLOPE_LENGTHS = 1.5, 4.0  # steps
+_WEIGHTS = {
+    "edges": (0.55, 1.3),  # of the sharp slopes, and of the broad ones
+    "directions": (0.6, 0.35),
+    "consistency": 0.9,
+    "uniform beds": 10.4,
+}
 _DAMPING = 0.3  # a core's boundaries are not independent evidence
 _SIZE = np.abs(OFFSETS)
 _SPREADS = np.array(
@@ -27,9 +32,9 @@ _SPREADS = np.array(
 )
 """Where the best match lies for a core that is in place, is shifted, or has no true match."""
 _USUAL_COUNTS = np.array([2, 1, 0.5])  # of those three, before any core is seen
-_NEAR = 5  # steps; shifts within a window so wide are one answer
+_NEAR = 7  # steps; shifts within a window so wide are one answer
 _LEAST_PROBABILITY = 0.4
-_MOST_IN_PLACE = 0.1
+_MOST_IN_PLACE = 0.3
 
 
 @dataclass(frozen=True)
@@ -108,18 +113,19 @@ class CoreBeds:
         above, below = self.label[self.boundaries - 1], self.label[self.boundaries]
         expected = class_contrasts[below] - class_contrasts[above]
         expected /= np.linalg.norm(expected, axis=1, keepdims=True) + 1e-9
-        sharp, broad = self._slopes(_SHARP), self._slopes(_BROAD)
-        turned = np.arcsinh(sharp) * np.sign(below - above)[:, None, None]
+        slopes = np.array([self._slopes(length) for length in _SLOPE_LENGTHS])
+        turned = np.arcsinh(slopes[0]) * np.sign(below - above)[:, None, None]
         pair = np.minimum(above, below) * len(class_contrasts) + np.maximum(above, below)
         alike = [turned[pair == number] for number in np.unique(pair)]
         terms = {
-            "edges": np.log(np.sqrt((broad**2).sum(axis=2) / curves) + 0.3).sum(axis=0),
-            "directions": np.arcsinh(np.einsum("boc,bc->bo", sharp, expected)).sum(axis=0),
+            "edges": np.log(np.sqrt((slopes**2).sum(axis=3) / curves) + 0.3).sum(axis=1),
+            "directions": np.arcsinh(np.einsum("lboc,bc->lbo", slopes, expected)).sum(axis=1),
             "consistency": sum((own.sum(axis=0) ** 2).sum(axis=1) / len(own) for own in alike)
             / curves,
             "uniform beds": -np.log(1 - 0.99 * self._explained()).sum(axis=1) / curves,
         }
-        return sum(_WEIGHTS[name] * term for name, term in terms.items()) / len(above) ** _DAMPING
+        total = np.sum([np.dot(np.array(_WEIGHTS[n]), term) for n, term in terms.items()], axis=0)
+        return total / len(above) ** _DAMPING
 
 
 def choose_shifts(evidence: Array) -> tuple[Array, Array, Array]:
@@ -137,6 +143,8 @@ def choose_shifts(evidence: Array) -> tuple[Array, Array, Array]:
     posterior, stays = joint[:, :2].sum(axis=1), joint[:, 0].sum(axis=1)
     nearby = _NEAR * uniform_filter1d(posterior, _NEAR, axis=1, mode="constant")
     is_near = np.abs(OFFSETS - OFFSETS[nearby.argmax(axis=1), None]) <= _NEAR // 2
-    best, probability = OFFSETS[(posterior * is_near).argmax(axis=1)], nearby.max(axis=1).clip(0, 1)
+    peak = posterior * is_near + 1e-300
+    best = (peak @ OFFSETS / peak.sum(axis=1)).round().astype(int)
+    probability = nearby.max(axis=1).clip(0, 1)
     is_clear = (probability >= _LEAST_PROBABILITY) & (stays <= _MOST_IN_PLACE)
     return best, probability, is_clear & (np.abs(best) > 2)
