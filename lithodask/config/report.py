@@ -79,6 +79,9 @@ class Report(Section):
     few_readings: float = Field(
         0.1, ge=0, le=1, description="So does one with a curve in a smaller share of its samples."
     )
+    explain: Many[str] = Field(
+        [], description="Wells or fields whose pages give each input's part in each bed's answer."
+    )
     figures: Figures = Figures()
 
     @property

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lithodask.config.report import WellLimits
 from lithodask.project.summary import FieldSummary, UnseenScore
@@ -11,6 +11,9 @@ from lithodask.store.dataset import WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PredictionRecord
 from lithodask.store.wells import WellRecord
+
+if TYPE_CHECKING:
+    from lithodask.project.explain import Explainer
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class WellPage:
     contradicts: bool
     no_better_than_commonest: bool
     limits: WellLimits
+    explainer: "Explainer | None"
+    """For a well under `report.explain`."""
 
     @property
     def key(self) -> WellKey:

@@ -1,7 +1,7 @@
 """Figures of many wells, or of one panel, as files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lithodask.config.report import Figures
@@ -70,6 +70,7 @@ def write_figure_files(
 ) -> None:
     """A file's name is chosen among `every` well, so that it does not depend on those asked for."""
     view = view_of(settings, wells, is_panel)
+    wells = [replace(well, explainer=None) for well in wells]  # a file has nothing to click
     if is_panel:
         named = {f"panel-{safe_name(' '.join(well.key[1] for well in wells))}": list(wells)}
     else:

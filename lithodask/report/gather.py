@@ -4,7 +4,7 @@ import contextlib
 import functools
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -102,8 +102,33 @@ def field_pages(
             _tables_of(name, experiments),
         )
         wells = _well_pages(config, field, page, plan, (card, earlier or {}), labels[name][0])
-        pages.append(replace(page, wells=list(wells)))
+        pages.append(
+            replace(page, wells=_with_explainers(wells, config.report.explain, fields, plan))
+        )
     return pages
+
+
+def _with_explainers(
+    wells: Iterable[WellPage], names: Collection[str], fields: Fields, plan: PredictionPlan
+) -> list[WellPage]:
+    """The pages, of which those that are named, or whose field is, can explain their beds."""
+
+    @functools.cache
+    def explainer(field: str) -> Any:
+        from lithodask.project.explain import Explainer
+
+        with contextlib.suppress(LithodaskError):  # the remarks say why it has no model
+            return Explainer.of(fields, fields.by_name[field], plan)
+        return None
+
+    def explained(well: WellPage) -> WellPage:
+        if not (well.modelled and any(name in names for name in well.key)):
+            return well
+        own = explainer(well.key[0])
+        is_same = own and own.model.model_id == well.modelled.model_id
+        return replace(well, explainer=own) if is_same else well
+
+    return [*map(explained, wells)]
 
 
 def _net(config: Config, field: Field, card: Card, named: Collection[str]) -> list[str]:
@@ -156,4 +181,5 @@ def _well_pages(
             contradicts=well.well in contradicting,
             no_better_than_commonest=page.summary.no_better_than_commonest,
             limits=limits,
+            explainer=None,
         )

@@ -1,12 +1,13 @@
 """What the overview says was left out, or deserves a look."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lithodask.config.schema import Config
 from lithodask.ingest import file_records
 from lithodask.job import Job, Problem
 from lithodask.redaction import without_secrets
 from lithodask.settings import suggest
+from lithodask.store.dataset import WellKey
 from lithodask.wells.curve_facts import is_logarithmic
 
 _FINDING_STAGES = {"ingest", "train", "predict"}
@@ -34,8 +35,12 @@ def _of_files(job: Job) -> Iterator[Problem]:
             yield Problem(record.subject, warning, left_out=False)
 
 
-def scale_problems(config: Config) -> Iterator[Problem]:
-    """Of `report.scales`: those that cannot be used."""
+def setting_problems(config: Config, wells: Sequence[WellKey]) -> Iterator[Problem]:
+    """The settings under `report` that cannot be used."""
+    known = sorted({name for key in wells for name in key})
+    for name in sorted(set(config.report.explain).difference(known)):
+        hint = suggest(name, known[:1000])[:200]
+        yield Problem("report.explain", f"no well or field is called '{name}'; {hint}")
     curves = {curve.upper(): curve for curve in config.stored_curves}
     for name, ends in config.report.scales.items():
         if not (curve := curves.get(name.upper())):

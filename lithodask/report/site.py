@@ -3,7 +3,7 @@
 import functools
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +51,10 @@ def script(code: str) -> str:
     return f"/* {MARK} */\n" + code.replace("<", "\\u003c")
 
 
-def index_script(keys: Iterable[WellKey]) -> str:
-    return script(f"globalThis.wellIndex = {json.dumps([[*k, well_stem(k)] for k in keys])};")
+def index_script(units: Mapping[WellKey, str]) -> str:
+    """The list of wells, from each one's unit of depth."""
+    wells = [[*key, well_stem(key), unit] for key, unit in units.items()]
+    return script(f"globalThis.wellIndex = {json.dumps(wells)};")
 
 
 def asset(name: str) -> str:

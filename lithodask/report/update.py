@@ -12,7 +12,8 @@ from lithodask.report import site
 from lithodask.report.concerns import JudgedWell
 from lithodask.report.contents import FieldPage, WellFacts, WellPage
 from lithodask.report.gather import field_pages
-from lithodask.report.problems import scale_problems, standing_problems
+from lithodask.report.problems import setting_problems, standing_problems
+from lithodask.store.dataset import WellKey
 
 
 def page_digest(page: WellPage) -> str:
@@ -21,6 +22,7 @@ def page_digest(page: WellPage) -> str:
         "logs": vars(page.logs) | {"origin": None, "inferred_units": None},
         "prediction": page.prediction and vars(page.prediction),
         "limits": vars(page.limits),
+        "explainer": page.explainer and page.explainer.labelled_digest,
     }
     return digest(site.design(), vars(page) | shown)
 
@@ -85,9 +87,13 @@ def _write_fields(job: Job, files: site.Site, stale: Mapping[str, FieldPage]) ->
         files.written(name, stamp)
 
 
+def _units(pages: Sequence[FieldPage]) -> dict[WellKey, str]:
+    return {well.key: well.unit for page in pages for well in page.wells}
+
+
 def _shared_file(name: str, pages: Sequence[FieldPage]) -> str:
     if name == site.WELL_INDEX:
-        return site.index_script(well.key for page in pages for well in page.wells)
+        return site.index_script(_units(pages))
     if name == site.PANEL:
         from lithodask.report.well_page import logs_html
 
@@ -113,7 +119,7 @@ def report(job: Job) -> None:
     of_wells = [digests[site.well_file(key)] for key in keys]
     digests[site.OVERVIEW] = digest(site.design(), of_wells, of_fields, problems)
     shared = dict.fromkeys([*site.ASSETS, site.PANEL], site.design())
-    shared[site.WELL_INDEX] = digest(site.design(), keys)
+    shared[site.WELL_INDEX] = digest(site.design(), [*_units(pages).items()])
     digests |= shared
 
     files = site.Site(folder, digests)
@@ -135,7 +141,7 @@ def report(job: Job) -> None:
         files.written(site.OVERVIEW, site.write_page(folder, site.OVERVIEW, html))
         job.counts["pages_written"] += 1
     files.save_index()
-    job.problems += scale_problems(job.config)
+    job.problems += setting_problems(job.config, keys)
     for name in files.foreign:
         reason = "lithodask did not write this file, so it stays; move it to get the page"
         job.problems.append(Problem(f"{site.ROOT}/{name}", reason))

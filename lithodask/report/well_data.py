@@ -17,6 +17,7 @@ from lithodask.exports.zones import ZONE_COLUMNS, WellPath, coded
 from lithodask.report.colors import facies_color, style_of
 from lithodask.report.concerns import JudgedWell
 from lithodask.report.contents import WellPage
+from lithodask.report.explanations import explained_beds
 from lithodask.report.openings import standing_of, warning_of
 from lithodask.report.tracks import lay_out_curves
 from lithodask.report.well_facts import fair_confidence, well_facts
@@ -173,6 +174,7 @@ def well_data(page: WellPage, store: Store) -> WellData:
         "probable": sorted(probable, key=lambda place: words.styles[place]["order"]),
         "modelField": page.modelled and page.modelled.model_field,
         "neighbours": neighbours,
+        "explained": explained_beds(page, store),
         **_stratigraphy(page, path),
     }
     return WellData(well, described, columns)

@@ -27,7 +27,8 @@ def logs_html(wells: Sequence[WellData], view: dict[str, Any], root: str | None)
     given = {"root": root, "wells": [*map(_entry, wells)], "view": view}
     inside = []
     if root is None:
-        inside = [site.index_script(w.well.page.key for w in wells), *map(_samples_script, wells)]
+        units = {each.well.page.key: each.well.page.unit for each in wells}
+        inside = [site.index_script(units), *map(_samples_script, wells)]
     if view.get("isPanel"):
         return render("panel.html", root, given=given, inside=inside)
     well = wells[0].well

@@ -23,7 +23,10 @@ def wide(tmp_path_factory, client):
     folder = tmp_path_factory.mktemp("wide")
     write_section(folder)
     write_field(folder, "B", MANY, [], 12)
-    run_config(path := section_config(folder, fields={"B": {"model_from": "S"}}), client)
+    run_config(
+        path := section_config(folder, fields={"B": {"model_from": "S"}}, report={"explain": "S1"}),
+        client,
+    )
     return path
 
 
@@ -155,6 +158,13 @@ def test_the_readout_gives_the_stored_values_and_a_bed_says_why(tab, wide):
     tab.click("#beds option")
     assert typed(tab)[0] < coal < typed(tab)[1] < coal + 12
     assert tab.text("#why b").startswith("Coal") and readout(tab)["Predicted"].startswith("Coal")
+    ends = map(float, re.findall(r"[\d.]+", tab.text("#why b")))
+    reasons = lithodask.explain(wide, "S1", *ends)
+    name, push = next(iter(reasons.pushes.items()))
+    assert f"in points: {name} +{100 * push:.0f}" in tab.text("#why")
+    tab.follow("#why a")
+    assert tab.text("h1") == reasons.similar[0].well
+    assert typed(tab)[0] < reasons.similar[0].top < typed(tab)[1]
 
 
 def test_gaps_intervals_feet_awkward_names_and_samples_with_no_answer(tab, config):

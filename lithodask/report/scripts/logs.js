@@ -34,7 +34,7 @@ function linkOtherWells(viewer, root) {
 }
 
 async function startViewer({ root, wells, view: usual }) {
-  const viewer = new Viewer();
+  const viewer = new Viewer(root);
   const view = () => ({ ...usual, ...viewInAddress() });
   for (const connect of [connectControls, connectReadout, connectSaving]) connect(viewer);
   listen(viewer, () => explainAtCursor(viewer));

@@ -1,11 +1,10 @@
 // The list of a well's beds, and why each got its answer.
 
 import { mainColumn } from "../draw/classes.js";
-import { METRES_IN, meanOf, thicknessesOf } from "../draw/depths.js";
-import { byId, make, options, percent } from "./dom.js";
+import { METRES_IN } from "../draw/depths.js";
+import { byId, make, options } from "./dom.js";
 import { depthText, reading } from "./readout.js";
-
-const MOST_RIVALS = 2;
+import { reasonsFor } from "./reasons.js";
 
 /** Touching samples of one class, in the well's main column. */
 function bedsOf(well) {
@@ -29,53 +28,14 @@ function bedsOf(well) {
   return well.beds;
 }
 
-function* reasonsFor(well, bed) {
-  const { columns, words } = well;
-  const mean = (values) => meanOf(well, values, bed.rows);
-  const mostly = (name) => {
-    const [code, metres] =
-      thicknessesOf(well, columns[name] ?? [], columns[name] ? bed.rows : [])[0] ?? [];
-    return metres && `${words[code].name} for ${percent(metres / (bed.base - bed.top))} of it`;
-  };
-  if (bed.column === "label") yield "This is the label. No model has answered here.";
-  else if (!well.probable.length)
-    yield `Its logs are most like those of ${mostly("electrofacies")}.`;
-  else {
-    const chances = well.probable
-      .map((code) => [code, mean(columns[`chance ${code}`]) / 100])
-      .sort((a, b) => b[1] - a[1]);
-    const rivals = chances
-      .filter(([code, chance]) => code !== bed.code && chance >= 0.02)
-      .slice(0, MOST_RIVALS);
-    const against = rivals
-      .map(([code, chance]) => `${percent(chance)} for ${words[code].name}`)
-      .join(" and ");
-    const own = chances.find(([code]) => code === bed.code)?.[1] ?? 0;
-    yield `The model gives it ${percent(own)}${against ? `, against ${against}` : ""}.`;
-    if (mostly("label")) yield `The label is ${mostly("label")}.`;
-    if (mean(columns.in_training))
-      yield "The model was trained on that label, so its answer proves nothing.";
-    if (mostly("held_out")) yield `Held out, the answer was ${mostly("held_out")}.`;
-    if (mean(columns.outlier))
-      yield `${percent(mean(columns.outlier))} of it is unlike anything in the training wells.`;
-  }
-  if (columns.bad_hole && mean(columns.bad_hole))
-    yield `${percent(mean(columns.bad_hole))} of it is in bad hole, where pad tools read mud.`;
-  const means = well.curves.map((curve) => [curve, mean(columns[`curve ${curve.name}`])]);
-  const [absent, present] = [true, false].map((isAbsent) =>
-    means.filter(([, value]) => Number.isNaN(value) === isAbsent),
-  );
-  if (present.length)
-    yield `Its logs average ${present.map(([curve, value]) => `${curve.name} ${reading(value, 3)}`).join(", ")}.`;
-  if (absent.length) yield `It has no ${absent.map(([curve]) => curve.name).join(", ")}.`;
-}
-
 function explain(viewer, place, bed) {
   const well = viewer.wells[place];
   const heading =
     bed && make("b", {}, `${bed.name}, ${depthText([bed.top, bed.base], viewer.range.unit, 2)}`);
-  const lines = bed ? [heading, ...reasonsFor(well, bed)] : ["There is no answer here."];
-  byId("why").replaceChildren(...lines.map((line) => make("p", {}, line)));
+  const lines = bed
+    ? [heading, ...reasonsFor(well, bed, viewer.range.unit, viewer.root)]
+    : ["There is no answer here."];
+  byId("why").replaceChildren(...lines.map((line) => make("p", {}, ...[line].flat())));
   byId("why").parentElement.open = true;
   viewer.mark(bed && { well: place, top: bed.top, base: bed.base });
 }

@@ -39,7 +39,7 @@ async function read(entry, root) {
 }
 
 export const allWells = () =>
-  globalThis.wellIndex.map(([field, name, file]) => ({ field, name, file }));
+  globalThis.wellIndex.map(([field, name, file, unit]) => ({ field, name, file, unit }));
 
 export function loadWell(entry, root) {
   if (!opened.has(entry.file)) opened.set(entry.file, read(entry, root));

@@ -37,6 +37,12 @@ export class Viewer extends EventTarget {
   /** A well's place, and a top and base in metres along it. */
   marked = null;
 
+  /** `root` leads from the page to the report's folder; it is null if the page stands alone. */
+  constructor(root) {
+    super();
+    this.root = root;
+  }
+
   open(wells, view) {
     Object.assign(this, { wells, view, cursor: null, marked: null });
     say();
