@@ -41,7 +41,8 @@ def _changes(change: ModelChange | None) -> str:
         if names
     ]
     parts += [f"other settings under {listed(change.settings)}"] * bool(change.settings)
-    return f"Since the model of {change.since}: {'; '.join(parts) or 'a newer method'}."
+    what = "; ".join(parts) or "it was trained again on the same labels"
+    return f"Since the model of {change.since}: {what}."
 
 
 def warning_of(page: WellPage) -> str:

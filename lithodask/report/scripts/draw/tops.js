@@ -64,15 +64,18 @@ export function paintTops(frame, width) {
     .join("");
 }
 
-/** A name that would overlap the one above is left out. */
+/** Tops at one depth share a line of text. One that would overlap the line above is left out. */
 export function nameTops(frame, x) {
+  const label = (top) =>
+    unitName(top.name) + (top.picked ? ` (picked${doubt(top, frame.unit)})` : "");
+  const tops = topsInView(frame);
   let free = -Infinity;
-  return topsInView(frame)
-    .map((top) => {
-      if (top.y < free) return "";
-      free = top.y + 11;
-      const name = unitName(top.name) + (top.picked ? ` (picked${doubt(top, frame.unit)})` : "");
-      return text(name, x, top.y + 11, { halo: true, size: 10, bold: true });
+  return tops
+    .map(({ y }) => {
+      if (y < free) return "";
+      free = y + 11;
+      const names = tops.filter((top) => top.y === y).map(label);
+      return text(names.join(" · "), x, y + 11, { halo: true, size: 10, bold: true });
     })
     .join("");
 }
@@ -117,16 +120,16 @@ export function paintGap(left, right, width, withLevels) {
     withLevels &&
     (levelPairs(left, right) ?? levelPairs(right, left)?.map((pair) => pair.reverse()));
   const levels = (pairs || []).map(([from, to]) => segment(0, from, width, to));
-  let free = 0;
-  const lines = tops.map((top) => {
+  const lines = tops.map((top, at) => {
     const line = tag(
       "g",
       { "data-top": top.name },
       topLine(segment(0, top.from, width, top.to), top, left.hang),
     );
     const [y, slant] = [(top.from + top.to) / 2, Math.atan2(top.to - top.from, width)];
-    if (y < free || y > left.height || Math.abs(slant) > 1.2) return line;
-    free = y + 11 / Math.cos(slant);
+    const next = tops[at + 1];
+    const isThin = next && (next.from + next.to) / 2 - y < 11 / Math.cos(slant);
+    if (isThin || y < 0 || y > left.height || Math.abs(slant) > 1.2) return line;
     const turned = `translate(${width / 2} ${tenths(y)})rotate(${tenths((slant * 180) / Math.PI)})`;
     const style = { anchor: "middle", size: 10, room: width / Math.cos(slant) - 4 };
     return line + tag("g", { transform: turned }, text(unitName(top.name), 0, 11, style));

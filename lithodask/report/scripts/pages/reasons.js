@@ -66,7 +66,7 @@ function* fromProbabilities(well, bed) {
     (code) => code !== undefined && unlike(well, bed, code),
   );
   if (apart) yield `It is unlike this well's ${name(others[0])}: ${apart}.`;
-  if (odd) yield `It is also unlike this well's other ${bed.name}: ${odd}.`;
+  if (odd) yield `It stands out from this well's other ${bed.name}: ${odd}.`;
 }
 
 /** A link to a stretch of another well, if the report has it. */
