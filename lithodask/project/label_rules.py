@@ -13,13 +13,13 @@ from lithodask.errors import ConfigError, InputError, explain
 from lithodask.redaction import without_secrets
 from lithodask.store.files import open_location
 from lithodask.store.wells import WellRecord
+from lithodask.wells.catalogue import built_in
 from lithodask.wells.classes import Classes, label_key
 from lithodask.wells.label_edits import LabelEdits
 from lithodask.wells.tops import names_unit
 
 Rule = TypeVar("Rule", bound=LabelRule)
 KEEP, DROP = "keep", "drop"
-_METRES_IN = {"m": 1.0, "ft": 0.3048}
 
 
 def setting_file(config: Config, setting: str, path: str) -> bytes:
@@ -124,7 +124,7 @@ def _rows(config: Config, setting: str, entry: LabelRule) -> list[LabelRule]:
 
 
 def metres(rule: LabelRule, well: WellRecord, length: float | None) -> float | None:
-    factor = _METRES_IN[rule.unit] if rule.unit else well.metres_per_unit
+    factor = built_in().depth_units[rule.unit].factor if rule.unit else well.metres_per_unit
     return None if length is None else round(length * factor, 9)  # as depths are rounded
 
 

@@ -33,9 +33,10 @@ def workbook(text):
         TABLE.replace(",", "\t").encode("utf-16"),
         f"Wells to leave out\n\n{TABLE}\n,,,,\n".encode(),
         TABLE.replace("well,top,base,formation", "Wellbore,Top MD,BOTTOM,Group").encode(),
+        TABLE.replace(",", " , ").encode(),
         workbook(TABLE),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_table_as_people_save_it_gives_the_configs_entries(data):
     assert read_rules(data, Exclusion(path="t")) == ENTRIES
@@ -44,6 +45,9 @@ def test_a_table_as_people_save_it_gives_the_configs_entries(data):
 def test_a_heading_gives_the_unit_and_a_plain_table_of_labels_serves_as_corrections():
     found = read_rules(b"well,top (ft),base (ft),lithology\nA,1,2,Coal", Correction(path="t"))
     assert found == [Correction(well="A", top=1, base=2, unit="ft", correction="Coal")]
+    assert (
+        read_rules(b"well,top,base,lithology\n,ft,ft,\nA,1,2,Coal", Correction(path="t")) == found
+    )
     found = read_rules(b"Well,Core No,Shift (m)\nA,3,-1.5", FixedShift(path="t", field="F"))
     assert found == [FixedShift(well="A", field="F", core="3", shift=-1.5, unit="m")]
 

@@ -50,8 +50,21 @@ def _tables(data: bytes, kind: type[LabelRule]) -> Iterator[tuple[dict[str, list
     if not found:
         raise InputError("no row names its columns; start it with one such as `well,top,base`")
     if format_of("", data) != "workbook":
-        found = [max(found, key=lambda table: (len(table[0]), len(table[1][0])))]
+        found = [max(found, key=lambda table: len(table[0]))]
     yield from found
+
+
+def _with_row_of_units(table: Grid, columns: dict[str, list[int]]) -> Grid:
+    """A row of units below the header becomes part of its headings."""
+    header, first, *rows = table if table[1:] else [*table, []]
+    cells = {at: first[at] for key in _LENGTHS for at in columns.get(key, ())[:1] if first[at:]}
+    units = {at: cell.strip("()[]") for at, cell in cells.items() if unit_key(cell)}
+    if not units or not built_in().depth_units.keys() >= set(map(unit_key, units.values())):
+        return table
+    return [
+        [f"{name} ({units[at]})" if at in units else name for at, name in enumerate(header)],
+        *rows,
+    ]
 
 
 def _heading_unit(header: list[str], columns: dict[str, list[int]]) -> str | None:
@@ -102,10 +115,10 @@ def read_rules(data: bytes, entry: LabelRule) -> list[LabelRule]:
     general = entry.model_dump(include={"field", "unit"}, exclude_none=True)
     for columns, table in _tables(data, kind):
         _check_columns(kind, table, columns)
-        header, *rows = table
+        header, *rows = _with_row_of_units(table, columns)
         unit = _heading_unit(header, columns)
         marks = decimal_marks(cell for row in rows[:HEAD_ROWS] for cell in row)
-        for row in (row for row in rows if row != header):
+        for row in (row for row in rows if row != table[0]):
             try:
                 if any(row[len(header) :]):
                     raise InputError("it has more cells than the header")
@@ -113,5 +126,6 @@ def read_rules(data: bytes, entry: LabelRule) -> list[LabelRule]:
                 if given and (kind is not Correction or "correction" in given):
                     rules.append(check_section(kind, {"unit": unit} | given | general))
             except (ConfigError, InputError) as error:
-                raise InputError(f"the row '{', '.join(row)[:60]}': {error}") from None
+                reason = str(error).removeprefix(": ")
+                raise InputError(f"the row '{', '.join(row)[:60]}': {reason}") from None
     return rules
