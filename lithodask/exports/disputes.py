@@ -14,6 +14,7 @@ from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields
 from lithodask.project.label_rules import LabelRules, interval
 from lithodask.store.layout import Store
+from lithodask.store.wells import WellRecord
 from lithodask.wells.extents import TOUCHING, extents
 from lithodask.wells.label_edits import rows_between
 from lithodask.wording import counted, listed
@@ -50,23 +51,28 @@ def find_disputes(
             yield tops[start], bases[stop - 1], *named, mean, float(is_bad[start:stop].mean())
 
 
-def _well_disputes(
-    well: PredictedWell, store: Store, rules: LabelRules, min_confidence: float
+def reviewed_intervals(well: WellRecord, rules: LabelRules) -> list[tuple]:
+    return [interval(rule, well) for rule in rules.of_well(well, Correction)]
+
+
+def disputes_in(
+    table: pa.Table, in_training: bool, reviewed: list[tuple], min_confidence: float
 ) -> list[Dispute] | None:
-    """None if the model saw the well, and has no held-out answers for it."""
-    table = well.samples(store, _COLUMNS)
-    own = (
-        ("held_out", "held_out_confidence")
-        if well.prediction.in_training
-        else ("lithology", "confidence")
-    )
+    """From a well's predictions. None if the model saw it, and has no held-out answers for it."""
+    own = ("held_out", "held_out_confidence") if in_training else ("lithology", "confidence")
     if table[own[0]].null_count == len(table):
         return None
     columns = {name: table[name] for name in table.column_names}
     columns.setdefault("bad_hole", pa.nulls(len(table), pa.bool_()))
     samples = pa.table(columns | {"answer": table[own[0]], "confidence": table[own[1]]})
-    reviewed = [interval(rule, well.logs) for rule in rules.of_well(well.logs, Correction)]
     return list(find_disputes(samples, reviewed, min_confidence))
+
+
+def _well_disputes(
+    well: PredictedWell, store: Store, rules: LabelRules, min_confidence: float
+) -> list[Dispute] | None:
+    table, reviewed = well.samples(store, _COLUMNS), reviewed_intervals(well.logs, rules)
+    return disputes_in(table, well.prediction.in_training, reviewed, min_confidence)
 
 
 def dispute_files(

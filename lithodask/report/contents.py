@@ -55,6 +55,12 @@ class WellPage:
     field_accuracy: float | None
     contradicts: bool
     no_better_than_commonest: bool
+    cores: list[dict[str, Any]]
+    """Each one's `name`, delivered `top` and `base`, `shift` and the `source` of that."""
+    reviewed: list[tuple]
+    """The intervals under `corrections`, which are not disputed again."""
+    min_confidence: float
+    """Of an answer that disputes a label."""
     limits: WellLimits
     explainer: "Explainer | None"
     """For a well under `report.explain`."""
@@ -94,6 +100,8 @@ class WellFacts:
     """The label and the answer of the commonest error, and its share of the scored samples."""
     doubtful: list[float] | None = None
     """The top and base of the thickest stretch of errors, or with no labels of low confidence."""
+    disputed: float | None = None
+    """The metres of disputed labels; None where the labels could not be checked."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from typing import Any
 
 from lithodask.config.schema import Config
 from lithodask.errors import LithodaskError
+from lithodask.exports.core_shifts import core_rows
+from lithodask.exports.disputes import reviewed_intervals
 from lithodask.exports.net_to_gross import net_classes
 from lithodask.exports.zone_table import classes_with
 from lithodask.project.fields import Field, Fields
@@ -159,7 +161,8 @@ def _well_pages(
             continue
         well, found = entry.record, plan.current.get(entry.key)
         prediction = found.record if found and not found.damaged else None
-        is_scored = well.well in scores and prediction and prediction.model_id == card["model_id"]
+        is_current = prediction and prediction.model_id == card.get("model_id")
+        is_scored = is_current and well.well in scores
         classes = {label: label_classes[label] for label in well.labels}
         named = sorted(set(((prediction and prediction.electrofacies_names) or {}).values()))
         yield WellPage(
@@ -180,6 +183,12 @@ def _well_pages(
             field_accuracy=page.summary.accuracy,
             contradicts=well.well in contradicting,
             no_better_than_commonest=page.summary.no_better_than_commonest,
+            cores=[
+                dict(zip(("name", "top", "base", "shift", "source"), row, strict=False))
+                for row in (core_rows(field, well, card, "m") if is_current and well.cores else ())
+            ],
+            reviewed=reviewed_intervals(well, field.label_rules),
+            min_confidence=config.export.min_confidence,
             limits=limits,
             explainer=None,
         )

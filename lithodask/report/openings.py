@@ -94,6 +94,17 @@ def _next_for_well(well: JudgedWell) -> list[str | Link]:
     return parts or ["Nothing here needs a look."]
 
 
+def _labels(shifts: Sequence[float], disputed: float, unit: str) -> list[str | Link]:
+    """What was done to the labels, and how much of them is in doubt. Lengths are in metres."""
+    parts: list[str | Link] = []
+    if shifts:
+        most = max(map(abs, shifts)) / METRES_IN[unit]
+        parts += [f"{counted(len(shifts), 'core')} moved to the logs, by up to {most:.1f} {unit}. "]
+    if disputed:
+        parts += [f"Confident answers dispute {disputed / METRES_IN[unit]:,.1f} {unit} of labels. "]
+    return parts
+
+
 def well_opening(well: JudgedWell) -> Iterator[Statement]:
     page = well.page
     yield Statement("Trust", [standing_of(well)])
@@ -105,6 +116,9 @@ def well_opening(well: JudgedWell) -> Iterator[Statement]:
         label, answer, share = well.facts.confused
         said = f"{label} was taken for {answer} in {share:.1%} of the scored samples."
         yield Statement("Most confused", [said])
+    shifts = [core["shift"] for core in page.cores if core["shift"]]
+    if labels := _labels(shifts, well.facts.disputed or 0, page.unit):
+        yield Statement("Labels", labels)
     if page.change and page.modelled:
         said = _changes(page.change)
         if page.earlier_accuracy is not None and page.held_out:
@@ -190,6 +204,12 @@ def field_opening(page: FieldPage, wells: Sequence[JudgedWell]) -> Iterator[Stat
     if page.confused:
         yield Statement("Most confused", [_confusion(page)])
     yield from _worst_well(wells)
+    disputed = sum(well.facts.disputed or 0 for well in wells)
+    if labels := _labels(page.summary.shifts or [], disputed, "m"):
+        labels += ["List them with lithodask export --format disputes. "] * bool(disputed)
+        if (delivered := page.summary.delivered_accuracy) is not None:
+            labels += [f"Against the labels as delivered, the accuracy is {delivered:.0%}."]
+        yield Statement("Labels", labels)
     if page.model:
         yield Statement("Changed", [_field_changes(page)])
     yield Statement("Next", _next_for_field(page, wells))

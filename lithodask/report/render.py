@@ -25,7 +25,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.globals.update(site=site, color_of=color_of, TERMS=TERMS)
-    for name, style in {"count": ",", "share": ".1%", "score": ".2f"}.items():
+    for name, style in {"count": ",", "share": ".1%", "score": ".2f", "metres": ",.1f"}.items():
         templates.filters[name] = functools.partial(_figure, style=style)
     return templates
 

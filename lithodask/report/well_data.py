@@ -3,7 +3,7 @@
 import base64
 import itertools
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 from lithodask.arrays import Array
 from lithodask.exports.selection import StoredWell
 from lithodask.exports.zones import ZONE_COLUMNS, WellPath, coded
-from lithodask.report.colors import facies_color, style_of
+from lithodask.report.colors import Colors, facies_color, style_of
 from lithodask.report.concerns import JudgedWell
 from lithodask.report.contents import WellPage
 from lithodask.report.explanations import explained_beds
 from lithodask.report.openings import standing_of, warning_of
 from lithodask.report.tracks import lay_out_curves
-from lithodask.report.well_facts import fair_confidence, well_facts
+from lithodask.report.well_facts import fair_confidence, well_disputes, well_facts
 from lithodask.store.layout import Store
 from lithodask.wells.extents import TOUCHING
 
@@ -78,8 +78,12 @@ def _spread(samples: pa.Table, column: str) -> Iterator[tuple[str, Array]]:
 class _Words:
     """The texts of a well's columns, each with how it is drawn. A column holds their places."""
 
-    def __init__(self) -> None:
+    def __init__(self, colors: Colors) -> None:
+        self._colors = colors
         self.styles: list[dict[str, Any]] = []
+
+    def rock(self, name: str | None) -> dict[str, Any] | None:
+        return style_of(name, self._colors) if name else None
 
     def place(self, style: dict[str, Any] | None) -> int:
         if style and style not in self.styles:
@@ -123,43 +127,56 @@ def _samples(page: WellPage, store: Store) -> pa.Table:
     return StoredWell(page.key, page.logs, bool(page.prediction)).samples(store, names)
 
 
-def well_data(page: WellPage, store: Store) -> WellData:
-    samples = _samples(page, store)
-    path, words = WellPath(samples, page.logs), _Words()
-    well = JudgedWell(page, well_facts(page, path))
-    curves = {name: samples[name].to_numpy() for name in page.units}
+def _sample_columns(page: WellPage, path: WellPath) -> dict[str, Array]:
+    samples = path.samples
     columns = {
         "steps": np.diff(np.round(path.depth * _DEPTH_TICKS), prepend=0),
         "above": _short(path.depth - path.tops),
         "below": _short(path.bases - path.depth),
         "interval": samples["base"].is_valid().to_numpy().view(np.uint8),
         "joined": np.append(False, path.tops[1:] - path.bases[:-1] < TOUCHING).view(np.uint8),
-        **{f"curve {name}": _short(values) for name, values in curves.items()},
+        **{f"curve {name}": _short(samples[name].to_numpy()) for name in page.units},
     }
     for name in (name for name in _FLAGS if name in samples.column_names):
         columns[name] = pc.fill_null(samples[name], False).to_numpy().view(np.uint8)
     if "tvdss" in page.logs.digests:
         columns["tvdss"] = samples["tvdss"].to_numpy().astype("<f4")
+    return columns
 
-    def style(name: str | None) -> dict[str, Any] | None:
-        return style_of(name, page.colors) if name else None
 
-    probable, neighbours = [], []
+def _answer_columns(samples: pa.Table, words: _Words) -> dict[str, Array]:
+    columns = {name: words.column(samples, name, words.rock) for name in _CLASSES}
+    columns["reason"] = words.column(samples, "reason", lambda text: {"name": text})
+    columns["electrofacies"] = words.column(samples, "electrofacies", _facies_style)
+    columns |= {name: _short(samples[name].to_numpy().round(2)) for name in _NUMBERS}
+    columns["fair_confidence"] = _short(fair_confidence(samples).round(2))
+    for name, chances in _spread(samples, "probabilities"):
+        if (percent := np.nan_to_num(100 * chances).round().astype(np.uint8)).any():
+            columns[f"chance {words.place(words.rock(name))}"] = percent
+    for name, depths in _spread(samples, "neighbour_depths"):
+        columns[f"neighbour {name}"] = (depths * 4).round() / 4
+    return columns
+
+
+def _after(prefix: str, names: Iterable[str]) -> list[str]:
+    return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
+
+
+def well_data(page: WellPage, store: Store) -> WellData:
+    samples = _samples(page, store)
+    path, words = WellPath(samples, page.logs), _Words(page.colors)
+    disputes = well_disputes(page, samples)
+    well = JudgedWell(page, well_facts(page, path, disputes))
+    columns = _sample_columns(page, path)
     if page.prediction:
-        columns |= {name: words.column(samples, name, style) for name in _CLASSES}
-        columns["reason"] = words.column(samples, "reason", lambda text: {"name": text})
-        columns["electrofacies"] = words.column(samples, "electrofacies", _facies_style)
-        columns |= {name: _short(samples[name].to_numpy().round(2)) for name in _NUMBERS}
-        columns["fair_confidence"] = _short(fair_confidence(samples).round(2))
-        for name, chances in _spread(samples, "probabilities"):
-            if (percent := np.nan_to_num(100 * chances).round().astype(np.uint8)).any():
-                probable.append(words.place(style(name)))
-                columns[f"chance {probable[-1]}"] = percent
-        for name, depths in _spread(samples, "neighbour_depths"):
-            neighbours.append(name)
-            columns[f"neighbour {name}"] = (depths * 4).round() / 4
-    else:
-        columns["label"] = words.column(samples, "label", lambda text: style(page.classes[text]))
+        columns |= _answer_columns(samples, words)
+    if not page.prediction or page.prediction.label_edits:
+        delivered = store.wells.read(page.key, ["label"]) if page.prediction else samples
+        own = words.column(delivered, "label", lambda text: words.rock(page.classes[text]))
+        if not np.array_equal(own, columns.setdefault("label", own)):
+            columns["delivered"] = own
+    curves = {name: samples[name].to_numpy() for name in page.units}
+    probable = map(int, _after("chance ", columns))
     described = {
         "field": page.key[0],
         "name": page.key[1],
@@ -173,8 +190,13 @@ def well_data(page: WellPage, store: Store) -> WellData:
         "words": words.styles,
         "probable": sorted(probable, key=lambda place: words.styles[place]["order"]),
         "modelField": page.modelled and page.modelled.model_field,
-        "neighbours": neighbours,
+        "neighbours": _after("neighbour ", columns),
         "explained": explained_beds(page, store),
+        "cores": page.cores,
+        "disputes": [
+            {"top": round(top, 4), "base": round(base, 4), "label": label, "answer": answer}
+            for top, base, _, label, answer, *_ in disputes or ()
+        ],
         **_stratigraphy(page, path),
     }
     return WellData(well, described, columns)

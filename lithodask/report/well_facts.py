@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.arrays import Array
+from lithodask.exports.disputes import Dispute, disputes_in
 from lithodask.exports.zone_rows import NetRules, ZoneSums
 from lithodask.exports.zones import WellPath, coded
 from lithodask.report.contents import WellFacts, WellPage
@@ -44,7 +45,14 @@ def _net_to_gross(page: WellPage, path: WellPath) -> dict[str, list[float]]:
     return {row["zone"] or "": [row["top"], row["net_to_gross"]] for row in known}
 
 
-def well_facts(page: WellPage, path: WellPath) -> WellFacts:
+def well_disputes(page: WellPage, samples: pa.Table) -> list[Dispute] | None:
+    """Those that `export --format disputes` lists."""
+    if not (page.modelled and page.labelled):
+        return None
+    return disputes_in(samples, page.modelled.in_training, page.reviewed, page.min_confidence)
+
+
+def well_facts(page: WellPage, path: WellPath, disputes: list[Dispute] | None) -> WellFacts:
     samples = path.samples
     x, y = (_mean(samples[name].to_numpy()) for name in ("well_x", "well_y"))
     x, y = (None, None) if None in (x, y) else (x, y)
@@ -62,4 +70,5 @@ def well_facts(page: WellPage, path: WellPath) -> WellFacts:
     doubtful = wrong.to_numpy() if confused else confidence < page.limits.low_confidence
     if found.in_training:  # its unlabelled samples lie among labels that the model has seen
         confidence = samples["held_out_confidence"].to_numpy()
-    return WellFacts(x, y, _mean(confidence), zones, confused, _thickest(path, doubtful))
+    disputed = None if disputes is None else float(sum(base - top for top, base, *_ in disputes))
+    return WellFacts(x, y, _mean(confidence), zones, confused, _thickest(path, doubtful), disputed)

@@ -4,12 +4,14 @@ import functools
 import shutil
 
 import numpy as np
+import pandas as pd
 
-from lithodask.synthetic import synthetic_field, synthetic_well, write_las
+from lithodask.synthetic import STEP, synthetic_field, synthetic_well, write_las
 from tests.support import quick_config, run_config, write_well, write_wells
 
 MARKUP = "<img src=x onerror=alert(1)></script>"
 FORMULA = '=1+1: "Ø" ~井'
+SHIFT = 1.5
 STAGES = ["ingest", "train", "predict", "report"]
 
 
@@ -53,8 +55,9 @@ def own_copy(config, tmp_path, client):
     return folder / config.name
 
 
-def write_field(folder, field, names, labelled, thickness):
+def write_field(folder, field, names, labelled, thickness, unpicked=()):
     wells, tables = synthetic_field(field, names, thickness)
+    tables["tops"] = tables["tops"][~tables["tops"].Well.isin(unpicked)]
     for name, well in wells.items():
         kind, own = (
             ("labelled", well) if name in labelled else ("new", well.drop(columns="lithology"))
@@ -63,6 +66,17 @@ def write_field(folder, field, names, labelled, thickness):
     for kind, table in tables.items():
         (folder / kind).mkdir(exist_ok=True)
         table.to_csv(folder / kind / f"{field}.csv", index=False)
+    return wells
+
+
+def write_core(path, name, well):
+    """Described SHIFT too shallow, and with its thickest shale called limestone."""
+    rock = well.lithology[100:-100]
+    runs = well.loc[rock.index].groupby((rock != rock.shift()).cumsum())
+    ends = {"top": runs.depth.first() - STEP / 2, "base": runs.depth.last() + STEP / 2}
+    beds = (pd.DataFrame(ends) - SHIFT).round(4).assign(lithology=runs.lithology.first(), well=name)
+    beds.loc[(beds.base - beds.top)[beds.lithology == "Shale"].idxmax(), "lithology"] = "Limestone"
+    beds.to_csv(path, index=False)
 
 
 def section_config(folder, **settings):
@@ -70,6 +84,7 @@ def section_config(folder, **settings):
     return quick_config(
         folder,
         **{key: {"path": path} for key, path in tables.items()},
+        labels={"path": "core.csv"},
         models=["extra_trees"],
         search={"extra_trees": {"n_estimators": [10], "max_depth": [12]}},
         outliers={"contamination": [0]},
@@ -79,6 +94,8 @@ def section_config(folder, **settings):
 
 
 def write_section(folder):
-    """S1 to S4 have labels; all but `bare` have tops, coordinates and surveys."""
-    write_field(folder, "S", [f"S{n}" for n in range(1, 6)], ["S1", "S2", "S3", "S4"], 180)
+    """S1 to S4 have labels, and S5 a core. S6 has no tops, and `bare` nothing but its logs."""
+    names = [f"S{number}" for number in range(1, 7)]
+    wells = write_field(folder, "S", names, names[:4], 180, unpicked=["S6"])
+    write_core(folder / "core.csv", "S5", wells["S5"])
     write_well(folder, "bare", "S", labelled=False, samples=16_400)

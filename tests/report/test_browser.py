@@ -10,7 +10,7 @@ import lithodask
 from lithodask.report.colors import color_of
 from lithodask.report.site import field_file, well_file
 from tests.report.browser import PROGRAMS, Tab, colors_on_paper, start
-from tests.report.project import FORMULA, MARKUP, section_config, write_field, write_section
+from tests.report.project import FORMULA, MARKUP, SHIFT, section_config, write_field, write_section
 from tests.support import run_config
 
 pytestmark = pytest.mark.services
@@ -165,6 +165,21 @@ def test_the_readout_gives_the_stored_values_and_a_bed_says_why(tab, wide):
     tab.follow("#why a")
     assert tab.text("h1") == reasons.similar[0].well
     assert typed(tab)[0] < reasons.similar[0].top < typed(tab)[1]
+
+
+def test_a_moved_core_and_a_disputed_label_are_shown(tab, wide, client, tmp_path):
+    lithodask.export(wide, tmp_path, format="disputes", client=client)
+    listed = pd.read_csv(tmp_path / "disputes.csv").query("well == 'S5'")
+    open_well(tab, wide, "S", "S5")
+    assert f"1 core moved to the logs, by up to {SHIFT} m" in tab.text("#opening")
+    assert tab.text("[data-track=cores] text") == f"+{SHIFT} m, core 1"
+    assert tab.each("[data-track=delivered] path") and tab.each("[data-track=bad_hole] path")
+    tab.unfold()
+    tab.choose("#bed-class", f"Disputed labels ({len(listed)})")
+    tab.click("#beds option")
+    read = readout(tab)
+    assert listed["top (m)"].iloc[0] < float(read["Depth"][:-2]) < listed["base (m)"].iloc[0]
+    assert (read["Label"], read["Core"]) == ("Limestone, disputed", f"1, +{SHIFT} m, estimated")
 
 
 def test_gaps_intervals_feet_awkward_names_and_samples_with_no_answer(tab, config):

@@ -9,6 +9,7 @@ import {
   paintProbabilities,
 } from "./classes.js";
 import { paintCurves } from "./curves.js";
+import { paintCores, paintDisputes } from "./labels.js";
 import { text, ticks } from "./svg.js";
 import { paintZones } from "./tops.js";
 
@@ -50,7 +51,22 @@ const TRACKS = [
   zoneTrack("group", "Group"),
   zoneTrack("formation", "Formation"),
   flagTrack("bad_hole", "Bad hole", "#92400e"),
+  classTrack("delivered", "Delivered"),
+  {
+    id: "cores",
+    title: "Core",
+    width: 26,
+    paint: paintCores,
+    isIn: (well) => well.cores.length > 0,
+  },
   classTrack("label", "Label"),
+  {
+    id: "disputes",
+    title: "Disputed",
+    width: 13,
+    paint: paintDisputes,
+    isIn: (well) => well.disputes.length > 0,
+  },
   classTrack("held_out", "Held out"),
   classTrack("lithology", "Predicted"),
   flagTrack("in_training", "Trained on", "#cbd5e1"),

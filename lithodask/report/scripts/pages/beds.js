@@ -2,7 +2,7 @@
 
 import { mainColumn } from "../draw/classes.js";
 import { METRES_IN } from "../draw/depths.js";
-import { byId, make, options } from "./dom.js";
+import { byId, make, options, say } from "./dom.js";
 import { depthText, reading } from "./readout.js";
 import { reasonsFor } from "./reasons.js";
 
@@ -28,58 +28,63 @@ function bedsOf(well) {
   return well.beds;
 }
 
-function explain(viewer, place, bed) {
+export function explainAtCursor(viewer) {
+  const [place, row, { unit }] = [viewer.cursor.well, viewer.row, viewer.range];
   const well = viewer.wells[place];
-  const heading =
-    bed && make("b", {}, `${bed.name}, ${depthText([bed.top, bed.base], viewer.range.unit, 2)}`);
+  const bed = bedsOf(well).find(({ rows }) => rows[0] <= row && row <= rows.at(-1));
+  const heading = bed && make("b", {}, `${bed.name}, ${depthText([bed.top, bed.base], unit, 2)}`);
   const lines = bed
-    ? [heading, ...reasonsFor(well, bed, viewer.range.unit, viewer.root)]
+    ? [heading, ...reasonsFor(well, bed, unit, viewer.root)]
     : ["There is no answer here."];
   byId("why").replaceChildren(...lines.map((line) => make("p", {}, ...[line].flat())));
   byId("why").parentElement.open = true;
   viewer.mark(bed && { well: place, top: bed.top, base: bed.base });
 }
 
-export function explainAtCursor(viewer) {
-  const [place, row] = [viewer.cursor.well, viewer.row];
-  explain(
-    viewer,
-    place,
-    bedsOf(viewer.wells[place]).find(({ rows }) => rows[0] <= row && row <= rows.at(-1)),
+/** The lists to choose from, by title. Each entry has a `name`, a `top` and a `base`. */
+function listsOf(well) {
+  const beds = bedsOf(well);
+  const disputes = well.disputes.map((each) => ({
+    ...each,
+    name: `${each.label}, or ${each.answer}?`,
+  }));
+  const thickestFirst = disputes.sort((a, b) => b.base - b.top - (a.base - a.top));
+  const byClass = [...Map.groupBy(beds, (bed) => bed.name)].sort(([a], [b]) => a.localeCompare(b));
+  return [["All classes", beds], ...byClass, ["Disputed labels", thickestFirst]].filter(
+    ([, own]) => own.length,
   );
 }
 
 export function connectBeds(viewer) {
   const [well] = viewer.wells;
-  const [beds, { unit }] = [bedsOf(well), viewer.range];
-  const list = () => {
-    const line = (bed) =>
-      `${depthText([bed.top], unit, 1)} · ${bed.name} · ${reading((bed.base - bed.top) / METRES_IN[unit], 2, unit)}`;
-    const wanted = [...beds.entries()].filter(([, bed]) =>
-      ["", bed.name].includes(byId("bed-class").value),
-    );
+  const [lists, { unit }] = [listsOf(well), viewer.range];
+  const chosen = () => lists[byId("bed-class").value][1];
+  const line = ({ name, top, base }) =>
+    `${depthText([top], unit, 1)} · ${name} · ${reading((base - top) / METRES_IN[unit], 2, unit)}`;
+  const list = () =>
     options(
       byId("beds"),
-      wanted.map(([at, bed]) => [at, line(bed)]),
+      chosen().map((bed, at) => [at, line(bed)]),
     );
-  };
-  const counts = Map.groupBy(beds, (bed) => bed.name);
-  options(byId("bed-class"), [
-    ["", `All classes (${beds.length})`],
-    ...[...counts.keys()].sort().map((name) => [name, `${name} (${counts.get(name).length})`]),
-  ]);
+  options(
+    byId("bed-class"),
+    lists.map(([title, own], at) => [at, `${title} (${own.length})`]),
+  );
   byId("bed-class").onchange = list;
-  byId("beds").closest("details").hidden = !beds.length;
-  byId("beds").closest("details").ontoggle = list;
+  Object.assign(byId("beds").closest("details"), {
+    hidden: !lists.length,
+    ontoggle: lists.length ? list : null,
+  });
   byId("beds").onchange = () => {
-    const bed = beds[byId("beds").value];
+    const bed = chosen()[byId("beds").value];
     const [top, base] = [bed.top, bed.base].map((metres) =>
       viewer.range.placed[0].at?.(metres, Infinity),
     );
-    if (!(top < base)) return;
+    if (!(top < base)) return say("That interval cannot be shown on this depth.");
     const room = Math.max((base - top) / 2, 5);
     viewer.show(top - room, base + room);
     viewer.point({ well: 0, depth: (top + base) / 2 });
-    explain(viewer, 0, bed);
+    explainAtCursor(viewer);
+    viewer.mark({ well: 0, top: bed.top, base: bed.base });
   };
 }

@@ -1,6 +1,7 @@
 // The values at the cursor.
 
 import { METRES_IN } from "../draw/depths.js";
+import { shiftText } from "../draw/labels.js";
 import { byId, rowsOf } from "./dom.js";
 
 export const reading = (value, digits, unit = "") =>
@@ -14,8 +15,10 @@ function linesOf(well, row, unit) {
   const answer = (name, sure) =>
     word(name) &&
     (Number.isNaN(sure[row]) ? word(name) : `${word(name)} (${sure[row].toFixed(2)})`);
-  const zone = (level) =>
-    well.zones[level].find(({ top, base }) => top <= depths[row] && depths[row] < base)?.name;
+  const zone = (level) => well.zones[level].find(holds)?.name;
+  const holds = ({ top, base, shift = 0 }) =>
+    top + shift <= depths[row] && depths[row] < base + shift;
+  const core = well.cores.find(holds);
   const flag = (name) => columns[name]?.[row] && "yes";
   return [
     [
@@ -30,7 +33,12 @@ function linesOf(well, row, unit) {
       reading(columns[`curve ${curve.name}`][row], 4, curve.unit),
     ]),
     ["Bad hole", flag("bad_hole")],
-    ["Label", word("label")],
+    ["Delivered", word("delivered")],
+    [
+      "Core",
+      core && `${core.name}, ${core.shift ? `${shiftText(core, unit)}, ` : ""}${core.source}`,
+    ],
+    ["Label", word("label") && `${word("label")}${well.disputes.some(holds) ? ", disputed" : ""}`],
     ["Held out", answer("held_out", columns.fair_confidence)],
     [
       "Predicted",
