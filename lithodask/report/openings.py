@@ -207,8 +207,6 @@ def field_opening(page: FieldPage, wells: Sequence[JudgedWell]) -> Iterator[Stat
     disputed = sum(well.facts.disputed or 0 for well in wells)
     if labels := _labels(page.summary.shifts or [], disputed, "m"):
         labels += ["List them with lithodask export --format disputes. "] * bool(disputed)
-        if (delivered := page.summary.delivered_accuracy) is not None:
-            labels += [f"Against the labels as delivered, the accuracy is {delivered:.0%}."]
         yield Statement("Labels", labels)
     if page.model:
         yield Statement("Changed", [_field_changes(page)])

@@ -73,13 +73,13 @@ export class Viewer extends EventTarget {
     this.frame ??= requestAnimationFrame(() => this.paint());
   }
 
-  /** As a gesture does it: the middle of the view stays within the logs. */
+  /** As a gesture does it: the view stays within the logs. */
   show(top, base) {
     const { whole } = this.range;
     if (!whole) return;
-    const length = Math.max(SHORTEST_VIEW, base - top);
-    const middle = Math.min(whole[1], Math.max(whole[0], (top + base) / 2));
-    const [from, to] = [middle - length / 2, middle + length / 2].map((depth) => +depth.toFixed(2));
+    const length = Math.max(SHORTEST_VIEW, Math.min(base - top, whole[1] - whole[0]));
+    const start = Math.max(whole[0], Math.min(whole[1] - length, top));
+    const [from, to] = [start, start + length].map((depth) => +depth.toFixed(2));
     say();
     this.change({ top: from, base: to }, { isGesture: true });
   }
@@ -90,10 +90,9 @@ export class Viewer extends EventTarget {
   }
 
   zoom(factor, around = (this.range.top + this.range.base) / 2) {
-    const { top, base, whole } = this.range;
+    const { top, base } = this.range;
     const least = Math.max(factor, SHORTEST_VIEW / (base - top));
-    if (whole && factor > 1 && (base - top) * factor > whole[1] - whole[0]) this.showWhole();
-    else this.show(around - (around - top) * least, around + (base - around) * least);
+    this.show(around - (around - top) * least, around + (base - around) * least);
   }
 
   move(distance) {
