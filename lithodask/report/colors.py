@@ -1,5 +1,6 @@
 """One colour and pattern for each class, the same on every page."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -68,6 +69,7 @@ def _shades(color: str) -> Iterator[str]:
             yield f"#{bytes(mixed).hex()}"
 
 
+@functools.lru_cache(maxsize=1024)
 def _rock_color(key: str) -> str | None:
     # The Chinese for tuff ends in the word for limestone.
     words = re.sub(r"_+", " ", key).replace("凝灰岩", "凝灰")

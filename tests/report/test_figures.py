@@ -72,10 +72,12 @@ def test_a_panel_shares_its_scales_and_is_level_on_its_top(section):
     wells = svg.findall(".//*[@data-well]")
     assert [well.get("data-well") for well in wells] == ["S3", "bare", "S1", "S2"]
     assert "No top of Avocet in this well" in words(wells[1])
-    scales = {
-        tuple(word for word in words(well) if word and word[-1].isdigit())[:6] for well in wells
-    }
-    assert len(scales) == 1
+    ends = [words(well)[words(well).index("GR gAPI") - 1] for well in wells]
+    widest = max(lithodask.read_wells(section, wells=["S3", "bare"]).GR.quantile(0.99), 150)
+    assert len(set(ends)) == 1 and float(ends[0]) >= widest
+    own = [float(depth) for depth in words(track(wells[0], "own_depth"))]
+    logged = lithodask.read_wells(section, wells="S3").depth
+    assert len(own) > 3 and logged.min() - 0.1 < min(own) < max(own) < logged.max() + 0.1
     lines = {top.get("data-top"): top[0].get("d") for top in svg.findall(".//*[@data-top]")}
     ends = {name: set(re.findall(r" (-?[\d.]+)", line)) for name, line in lines.items()}
     assert len(ends["Avocet"]) == 1 < len(ends["Snipe"])

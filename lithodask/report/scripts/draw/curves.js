@@ -128,7 +128,7 @@ export function curveScales(curves, width, bottom) {
     const [left, right] = curve.ends.map((end) => +end.toPrecision(6));
     const [from, to] = [3 + textWidth(left, style.size), width - 3 - textWidth(right, style.size)];
     const withUnit = `${curve.name} ${curve.unit}`;
-    const title = textWidth(withUnit, style.size) < to - from - 6 ? withUnit : curve.name;
+    const title = textWidth(withUnit, style.size) < to - from - 14 ? withUnit : curve.name;
     const isCramped = textWidth(title, style.size) > to - from - 2;
     return [
       stroked(segment(2, y, width - 2, y), curve.color, 1, curve.dashed ? "5 2" : undefined),

@@ -2,6 +2,7 @@
 
 import { METRES_IN } from "./depths.js";
 import { drawFigure, hangAll, widthsOf } from "./figure.js";
+import { unitName } from "./tops.js";
 
 const PIXELS_IN_METRE = 96 / 0.0254; // of paper, as CSS and SVG define a pixel
 // What A4 and Letter both hold inside margins of 10 mm.
@@ -35,7 +36,7 @@ export function checkRange(wells, view) {
 function titlesOf(wells, view, more = "") {
   const { top, base, unit, hang, depthName } = hangAll(wells, view);
   const fields = [...new Set(wells.map((well) => well.field))].join(", ");
-  const datum = hang === "md" || hang === "tvdss" ? depthName : `from the top of ${hang}`;
+  const datum = hang === "md" || hang === "tvdss" ? depthName : `from the top of ${unitName(hang)}`;
   const range = `${+top.toFixed(2)} to ${+base.toFixed(2)} ${unit} ${datum}`;
   const facts = `Field ${fields} · ${range} · ${view.scale ? `Scale 1:${view.scale}` : "Not to a set scale"}${more}`;
   if (!view.isPanel) return [wells[0].name, facts, wells[0].caption];

@@ -19,7 +19,7 @@ const TINTS = [
 ];
 const TIE_SPACING = 12;
 
-const unitName = (name) => name.replace(/(?<=.)[\s_]+top$/i, "");
+export const unitName = (name) => name.replace(/(?<=.)[\s_]+top$/i, "");
 
 function tintOf(name) {
   let hash = 0;

@@ -9,8 +9,9 @@ import {
   paintProbabilities,
 } from "./classes.js";
 import { paintCurves } from "./curves.js";
+import { METRES_IN } from "./depths.js";
 import { paintCores, paintDisputes } from "./labels.js";
-import { text, ticks } from "./svg.js";
+import { FAINT, text, ticks } from "./svg.js";
 import { paintZones } from "./tops.js";
 
 const PANEL_CURVES = ["GR", "RHOB", "NPHI"];
@@ -102,6 +103,27 @@ function paintDepths(frame, width) {
   return depthTicks(frame).map(label).join("");
 }
 
+/** A well's own depths, beside another depth that it is hung on. */
+function paintOwnDepths(frame, width) {
+  const { bands, well, unit } = frame;
+  if (!bands.length) return "";
+  const [top, base] = [
+    well.sampleTops[bands[0].rows[0]],
+    well.sampleBases[bands.at(-1).rows.at(-1)],
+  ];
+  const count = Math.max(1, (bands.at(-1).y - bands[0].y) / DEPTH_SPACING);
+  let free = 6;
+  const label = (depth) => {
+    const y = frame.yOf(depth * METRES_IN[unit]);
+    if (!(y >= free && y < frame.height - 4)) return "";
+    free = y + 12;
+    return text(depth, width / 2, y + 3, { anchor: "middle", size: 9, color: FAINT });
+  };
+  return ticks(top / METRES_IN[unit], base / METRES_IN[unit], count)
+    .map(label)
+    .join("");
+}
+
 /** The tracks other than logs that any of the wells has something for. */
 export const availableTracks = (wells) => TRACKS.filter((track) => wells.some(track.isIn));
 
@@ -156,6 +178,10 @@ export function tracksOf(wells, view, depthTitle) {
   const [before, after] = [true, undefined].map((side) =>
     others.filter((track) => track.beforeLogs === side),
   );
+  if ((view.hang ?? "md") !== "md") {
+    const title = [...new Set(wells.map((well) => well.depthKind))].join("/");
+    before.unshift({ id: "own_depth", title, width: 28, beforeLogs: true, paint: paintOwnDepths });
+  }
   // In a panel the lithology lies between the gamma ray and the other logs, as on a composite log.
   const split = view.isPanel ? 1 : logs.length;
   return { depth, tracks: [...before, ...logs.slice(0, split), ...after, ...logs.slice(split)] };
