@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 import lithodask
+from lithodask.config.load import load_config
+from lithodask.job import store_of
+from lithodask.project.fields import Fields
 from lithodask.synthetic import STEP, synthetic_well, write_las
 from tests.support import predictions, quick_config, run_config
 
@@ -164,3 +167,25 @@ def test_an_entry_that_does_nothing_is_named(again):
     for part in ("mean 'ZECHSTEIN GP.'", "is outside A1", "mean 'Shale'", "no core of A1"):
         assert part in lost
     assert "A9" not in lost and any("A9" in problem.reason for problem in outcome.problems)
+
+
+def test_the_papers_method_moves_no_core(trained):
+    config = load_config(trained[0] / "lithodask.yaml", ["features.context=false"])
+    field = Fields(config, store_of(config)).by_name["A"]
+    assert field.history.core_shifts and not field.label_edits
+
+
+def test_a_pooled_well_is_lent_as_its_own_field_trains_on_it(again, tmp_path, client):
+    for name in ("B1", "B2"):
+        write_las(tmp_path / f"b/{name}.las", synthetic_well(name, 300), name, "B")
+    settings = SETTINGS | {
+        "inputs": [{"path": "logs"}, {"path": "b", "label": "LITH"}],
+        "fields": {"B": {"train_with": ["A"]}},
+        "exclude": [{"formation": "Zechstein"}],
+    }
+    run_config(quick_config(tmp_path, **settings), client, ["ingest", "train"])
+    config = load_config(tmp_path / "lithodask.yaml")
+    fields = Fields(config, store_of(config))
+    own, pooled = (fields.model_for(field).card() for field in fields.by_name.values())
+    assert sum(pooled["class_counts"]) == sum(own["class_counts"]) + 600
+    assert sum(own["class_counts"]) <= 4 * 700
