@@ -68,6 +68,9 @@ class Prediction(Sized):
         probabilities = np.concatenate([part.probabilities for part in parts])
         return cls(probabilities, np.concatenate([part.answer for part in parts]))
 
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(self.probabilities[rows], self.answer[rows])
+
     @property
     def confidence(self) -> Array:
         return self.probabilities[np.arange(len(self.answer)), self.answer]

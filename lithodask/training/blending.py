@@ -13,14 +13,20 @@ from lithodask.models import KINDS
 from lithodask.models.answer import Blend, answer, sharpen
 from lithodask.models.base import Prediction
 from lithodask.training.cross_validation import Folds
-from lithodask.training.scoring import SearchResults, mean_and_error, means_by_well, tally
+from lithodask.training.scoring import (
+    SearchResults,
+    accuracy_interval,
+    mean_and_error,
+    tally,
+    weighted_means,
+)
 
 _POWERS = np.geomspace(0.2, 5, 57)
 # An average of trees is usually less sure than it has reason to be.
 _USUAL_GAP, _SPREAD_OF_GAPS = 0.05, 0.03
 
 Predictions = Mapping[str, Prediction]
-"""Of one fold's held-out samples, by model."""
+"""Of one fold's `predicted_rows`, by model."""
 
 
 def blend_candidates(models: Sequence[str], features: Features) -> list[dict]:
@@ -82,13 +88,9 @@ def held_out_answers(
 ) -> Iterator[tuple[Prediction, Array]]:
     """Each blend's answers for the fold's labelled samples, with their labels."""
     wells, shares = folds.held_out(fold), folds.class_shares(fold)
-    labelled = wells.label >= 0
+    labelled, own = wells.label >= 0, {name: p[: len(wells)] for name, p in predictions.items()}
     for blend in blends:
-        found = answer(wells, predictions, blend, shares, costs)
-        yield (
-            Prediction(found.probabilities[labelled], found.answer[labelled]),
-            wells.label[labelled],
-        )
+        yield answer(wells, own, blend, shares, costs)[labelled], wells.label[labelled]
 
 
 def score_blends(
@@ -108,7 +110,7 @@ def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     rows = slice(None, None, max(1, len(labels) // 10_000))
     probabilities, answers = prediction.probabilities[rows], prediction.answer[rows]
     gaps = (prediction.answer == labels) - prediction.confidence
-    measured, error = mean_and_error(*means_by_well(gaps, well))
+    measured, error = mean_and_error(*weighted_means(gaps, well))
     if error > _USUAL_GAP:
         return 1.0
     trust = 1 / (1 + np.nan_to_num(error / _SPREAD_OF_GAPS, nan=1) ** 2)
@@ -126,22 +128,37 @@ class HeldOut(Sized):
     answer: Array
     confidence: Array
     member_answers: dict[str, Array]
-    as_delivered: dict[str, float] | None
-    """The `samples` and `accuracy` against the delivered labels, if some have been changed."""
+    accuracies: dict[str, Any]
+    """Over all wells, whole or not."""
 
 
-def _as_delivered(
+def _accuracies(
     folds: Folds, predictions: Sequence[Predictions], blends: Sequence[Blend], costs: Array | None
-) -> dict[str, float] | None:
-    samples, hits = folds.data.samples, []
-    if (samples.delivered == samples.label).all():
-        return None
-    for fold, (own, blend) in enumerate(zip(predictions, blends, strict=True)):
-        found = answer(folds.held_out(fold), own, blend, folds.class_shares(fold), costs)
-        truth = samples.delivered[folds.held_out_rows(fold)]
-        hits.append((found.answer == truth)[truth >= 0])
-    right = np.concatenate(hits)
-    return {"samples": len(right), "accuracy": float(right.mean())}
+) -> dict[str, Any]:
+    """Wells differ so much that the whole ones alone can be points off, so the others count too,
+    each by a draw of its samples. `as_delivered` is there if some labels have been changed."""
+    samples, parts = folds.data.samples, [*map(folds.predicted_rows, range(len(blends)))]
+    answers = [
+        answer(folds.wells(part, n), predictions[n], blends[n], folds.class_shares(n), costs)
+        for n, part in enumerate(parts)
+    ]
+    rows, found = np.concatenate(parts), Prediction.join(answers).answer
+    stands_for = np.where(samples.whole, 1, folds.search_weight.astype(float))[rows]
+    delivered, as_delivered = samples.delivered[rows], None
+    if (samples.delivered != samples.label).any():
+        hits, total = tally(found, delivered, stands_for * (delivered >= 0))
+        as_delivered = {"samples": round(total), "accuracy": hits / total}
+    is_labelled = samples.label[rows] >= 0
+    rows, found, weights = rows[is_labelled], found[is_labelled], stands_for[is_labelled]
+    truth = samples.label[rows]
+    right = found == truth
+    return {
+        "accuracy": float(np.average(right, weights=weights)),
+        "commonest_class_accuracy": float(np.bincount(truth, weights).max() / weights.sum()),
+        "interval": accuracy_interval(right, samples.group[rows], weights),
+        "fold_accuracy": weighted_means(right, folds.fold[rows], weights)[0].tolist(),
+        "as_delivered": as_delivered,
+    }
 
 
 def choose_blend(
@@ -149,30 +166,30 @@ def choose_blend(
 ) -> tuple[Blend, HeldOut]:
     """The field's blend, and each fold's answers by the blend that the other folds choose."""
     numbers, label = range(len(predictions)), folds.data.samples.label
-    rows = np.concatenate([folds.held_out_rows(fold) for fold in numbers])
+    parts = [folds.held_out_rows(fold) for fold in numbers]
+    rows = np.concatenate(parts)
     scored = rows[label[rows] >= 0]
     blends = [Blend(**best_blend(results, without=fold)) for fold in numbers]
 
     def answers(chosen: list[Blend], costs: Array | None) -> Prediction:
-        parts = [
-            next(held_out_answers(folds, n, predictions[n], [chosen[n]], costs)) for n in numbers
-        ]
-        return Prediction.join([prediction for prediction, _ in parts])
+        found = (held_out_answers(folds, n, predictions[n], [chosen[n]], costs) for n in numbers)
+        return Prediction.join([next(each)[0] for each in found])
 
     uncalibrated = answers(blends, None)
 
     def calibrated(blend: Blend, without: int | None) -> Blend:
         if not (used := folds.fold[scored] != without).any():  # a pooling field's only well
             return blend
-        others = Prediction(uncalibrated.probabilities[used], uncalibrated.answer[used])
         well = folds.data.samples.group[scored[used]]
-        return replace(blend, power=fit_power(others, label[scored[used]], well))
+        return replace(blend, power=fit_power(uncalibrated[used], label[scored[used]], well))
 
     blends = [calibrated(blend, fold) for fold, blend in enumerate(blends)]
-    final, delivered = answers(blends, costs), _as_delivered(folds, predictions, blends, costs)
+    final, accuracies = answers(blends, costs), _accuracies(folds, predictions, blends, costs)
     members = {
-        name: np.concatenate([fold[name].answer for fold in predictions])[label[rows] >= 0]
+        name: np.concatenate(
+            [own[name].answer[: len(part)] for own, part in zip(predictions, parts, strict=True)]
+        )[label[rows] >= 0]
         for name in predictions[0]
     }
-    held_out = HeldOut(scored, final.answer, final.confidence, members, delivered)
+    held_out = HeldOut(scored, final.answer, final.confidence, members, accuracies)
     return calibrated(Blend(**best_blend(results)), None), held_out

@@ -98,6 +98,11 @@ class Folds(Sized):
     def held_out_rows(self, fold: int) -> Array:
         return np.flatnonzero(self.data.samples.whole & (self.fold == fold))
 
+    def predicted_rows(self, fold: int) -> Array:
+        """`held_out_rows`, and then a draw from the fold's other wells, if any are not whole."""
+        is_drawn = (self.search_weight > 0) & ~self.data.samples.whole & self.data.is_own
+        return np.append(self.held_out_rows(fold), np.flatnonzero(is_drawn & (self.fold == fold)))
+
     def held_out(self, fold: int) -> Wells:
         """The fold's whole wells, with the unlabelled samples that smoothing reaches."""
         return self.wells(self.held_out_rows(fold), fold)

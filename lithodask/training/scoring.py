@@ -69,20 +69,23 @@ def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
     return float(mean), float(np.sqrt(variance))
 
 
-def means_by_well(values: Array, well: Array) -> tuple[Array, Array]:
-    """The mean of each well's values, and how many it has."""
-    _, which, counts = np.unique(well, return_inverse=True, return_counts=True)
-    return np.bincount(which, values) / counts, counts
+def weighted_means(values: Array, part: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """The mean of the values in each part, such as a well, and that part's total weight."""
+    which = np.unique(part, return_inverse=True)[1]
+    totals = np.bincount(which, weights)
+    return np.bincount(which, values if weights is None else values * weights) / totals, totals
 
 
-def accuracy_interval(right: Array, well: Array) -> list[float] | None:
+def accuracy_interval(
+    right: Array, well: Array, weights: Array | None = None
+) -> list[float] | None:
     """Where the accuracy on many such wells lies, with 90% confidence; None for one well.
 
     The samples of a well err together, so the wells are what is counted.
     """
     from scipy.special import stdtrit
 
-    accuracies, counts = means_by_well(right, well)
+    accuracies, counts = weighted_means(right, well, weights)
     if len(counts) < 2:
         return None
     mean, error = mean_and_error(accuracies, counts)

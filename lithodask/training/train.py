@@ -29,7 +29,6 @@ from lithodask.training.outliers import best_removal, search_outliers
 from lithodask.training.race import genetic_search
 from lithodask.training.scoring import (
     SearchResults,
-    accuracy_interval,
     score_answers,
     tally,
     thin_bed_scores,
@@ -95,7 +94,7 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
 
 def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     model, fold = fit(folds, *arguments), arguments[-1].fold
-    wells = folds.held_out(fold)
+    wells = folds.wells(folds.predicted_rows(fold), fold)
     found = {"prediction": vars(model.predict(wells))}
     if folds.data.neighbours and not model.holds_samples:
         features = wells.features.copy()
@@ -137,21 +136,18 @@ def _field_model(
 
 def _held_out_scores(held_out: HeldOut, folds: Folds, costs: Array | None) -> dict[str, Any]:
     data = folds.data
-    truth, fold = data.samples.label[held_out.rows], folds.fold[held_out.rows]
+    truth = data.samples.label[held_out.rows]
     well, names = data.samples.well[held_out.rows], data.names
     scores = score_answers(
         held_out.answer, truth, data.classes, well, names, held_out.confidence, costs
     )
-    right, members = np.bincount(fold, held_out.answer == truth), held_out.member_answers
-    order = np.argsort(held_out.rows)
+    members, order = held_out.member_answers, np.argsort(held_out.rows)
     along = data.samples.label, data.samples.well, data.samples.middle, data.samples.thickness
     beds = thin_bed_scores(held_out.answer[order], *(part[held_out.rows[order]] for part in along))
     return {
         **scores,
-        "interval": accuracy_interval(held_out.answer == truth, data.samples.group[held_out.rows]),
+        **held_out.accuracies,
         "thin_beds": beds,
-        "as_delivered": held_out.as_delivered,
-        "fold_accuracy": (right / np.maximum(1, np.bincount(fold))).tolist(),
         "model_accuracy": {name: float((own == truth).mean()) for name, own in members.items()},
     }
 

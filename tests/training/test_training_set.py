@@ -1,12 +1,13 @@
 """Training takes any wells, and a model's id follows only what shapes the model."""
 
+import numpy as np
 import pytest
 
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.load import load_config
 from lithodask.job import store_of
 from lithodask.project.fields import Fields
-from lithodask.synthetic import synthetic_well
+from lithodask.synthetic import synthetic_well, write_las
 from lithodask.training.cross_validation import CrossValidation
 from lithodask.training.drawing import load_training_set
 from lithodask.training.train import train_model
@@ -66,3 +67,26 @@ def test_a_resistivity_that_the_user_adds_is_taken_as_a_logarithm(tmp_path, clie
     (stored,) = tmp_path.glob("out/models/*/*/model.json")
     assert '"logarithmic": ["RFAR"]' in stored.read_text()
     assert [is_logarithmic(name, {}) for name in ("LLD", "RXO", "GR")] == [True, True, False]
+
+
+def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, client):
+    write_wells(tmp_path, labelled=8, unlabelled=0, samples=300)
+
+    def scores(most):
+        settings = {"models": ["extra_trees"], "validation": {"max_samples": most}}
+        config = load_config(quick_config(tmp_path, **settings))
+        wells = store_of(config).wells
+        records = [entry.record for _, entry in sorted(wells.scan().entries.items())]
+        data = load_training_set(Tasks(), wells.read, records, config)
+        return train_model(CrossValidation.of(Tasks(), data, config), config).summary["held_out"]
+
+    run_config(quick_config(tmp_path), client, ["ingest"])
+    for name in {f"A{number}" for number in range(1, 9)} - scores(100)["wells"].keys():
+        well = synthetic_well(name, 300)
+        well.loc[::2, "lithology"] = well["lithology"].to_numpy()[::-2]  # no model gets these
+        write_las(tmp_path / f"labelled/{name}.las", well, name, "A")
+    run_config(quick_config(tmp_path), client, ["ingest"])
+    few, every = scores(100), scores(10_000)
+    assert (len(few["wells"]), len(every["wells"])) == (3, 8)
+    assert few["accuracy"] == pytest.approx(every["accuracy"], abs=0.05)
+    assert few["accuracy"] < np.mean([w["accuracy"] for w in few["wells"].values()]) - 0.1
