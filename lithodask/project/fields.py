@@ -112,17 +112,26 @@ class Field:
         return {well.well: found[well.well] for well in self.candidates if well.well in found}
 
     @cached_property
+    def correction_classes(self) -> Classes:
+        """Its own, and those that a borrowed or pooled model may answer."""
+        others = [*self.lenders, *filter(None, [self.every.get(self.settings.lender or "")])]
+        labels = [entry.record.labels for entry in self.wells]
+        labels += [dict.fromkeys(other.classes.names, 0) for other in others]
+        return Classes.of(labels, self.settings.lithology.rename, {})
+
+    @cached_property
     def given_edits(self) -> dict[str, LabelEdits]:
         """By well, where there are any: what the config alone does to its labels."""
-        edits = ((e.key[1], self.label_rules.edits(e.record, self.classes)) for e in self.wells)
+        edit, classes = self.label_rules.edits, self.correction_classes
+        edits = ((entry.key[1], edit(entry.record, classes)) for entry in self.wells)
         return {well: own for well, own in edits if own}
 
     @cached_property
     def label_edits(self) -> dict[str, LabelEdits]:
         """The same, with the estimated shifts."""
         cored = (well for well in self.candidates if well.well in self.core_shifts)
-        edit = self.label_rules.edits
-        own = {w.well: edit(w, self.classes, self.core_shifts[w.well]) for w in cored}
+        edit, classes = self.label_rules.edits, self.correction_classes
+        own = {w.well: edit(w, classes, self.core_shifts[w.well]) for w in cored}
         return {well: edits for well, edits in (self.given_edits | own).items() if edits}
 
     def training_digest(self, well: WellRecord, curves: list[str]) -> str:

@@ -161,7 +161,9 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
         **dict.fromkeys(("electrofacies", "formation_picked"), pa.nulls(len(table))),
     }
     unseen = pa.array(prediction.answered & (not was_seen))
-    truth, answer = (columns[name].filter(unseen) for name in ("label", "lithology"))
+    spellings, which = spellings_of(table)  # as delivered: corrections would flatter the model
+    delivered = _named(_label_classes(spellings, classes, due.rename or {}), which)
+    truth, answer = delivered.filter(unseen), columns["lithology"].filter(unseen)
     confidence = prediction.blended.confidence
     lacking = np.flatnonzero(np.isnan(logs.readings).all(axis=0))
     record = PredictionRecord(

@@ -42,10 +42,10 @@ def _why_unused(rule: LabelRule, field: Field, well: WellRecord) -> str | None:
         given = f"{ends} {rule.unit or well.depth_unit}"
         return f"{given} is outside {well.well}, {top:g} to {base:g} m; mend it, or set `unit`"
     if isinstance(rule, Correction):
-        known = known_classes(field.classes)
+        known = known_classes(field.correction_classes)
         if not well.labels:
             return f"{well.well} has no labels to correct; give it some under `labels`"
-        if (name := corrected_class(rule, field.classes)) not in (None, KEEP, *known):
+        if (name := corrected_class(rule, field.correction_classes)) not in (None, KEEP, *known):
             hint = suggest(name or "", known)
             return f"'{name}' is no class, unless lithology.rename adds it; {hint}"
     if isinstance(rule, Exclusion) and rule.bad_hole and "bad_hole" not in well.digests:

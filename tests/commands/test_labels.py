@@ -189,3 +189,19 @@ def test_a_pooled_well_is_lent_as_its_own_field_trains_on_it(again, tmp_path, cl
     own, pooled = (fields.model_for(field).card() for field in fields.by_name.values())
     assert sum(pooled["class_counts"]) == sum(own["class_counts"]) + 600
     assert sum(own["class_counts"]) <= 4 * 700
+
+
+def test_a_correction_does_not_flatter_a_borrowed_model(again, tmp_path, client):
+    write_las(tmp_path / "b/B1.las", synthetic_well("B1", 300), "B1", "B")
+    settings = SETTINGS | {
+        "inputs": [{"path": "logs"}, {"path": "b", "label": "LITH"}],
+        "fields": {"B": {"model_from": "A"}},
+    }
+    stages = ["ingest", "predict"]
+    before = run_config(quick_config(tmp_path, **settings), client, stages)
+    settings["corrections"] = [{"well": "B1", "top": 0, "base": 9000, "correction": "Coal"}]
+    after = run_config(quick_config(tmp_path, **settings), client, stages)
+    assert after.counts["wells_predicted"] == 1
+    assert set(predictions(tmp_path / "out").query("well == 'B1'")["label"]) == {"Coal"}
+    assert after.fields[1].unseen == before.fields[1].unseen
+    assert before.fields[1].unseen.samples == 300
