@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lithodask.report.contents import WellFacts, WellPage
+from lithodask.store.predictions import PredictionRecord
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,21 @@ class JudgedWell:
         return list(_concerns(self.page, self.facts))
 
 
+def _missing_logs(page: WellPage, found: PredictionRecord) -> Iterator[Concern]:
+    mend = "Add the missing logs, if they were run."
+    if found.missing_curves:
+        yield Concern(f"no {', '.join(found.missing_curves)}", mend)
+    for curve in found.curves:
+        readings = page.logs.readings.get(curve, 0)
+        if 0 < readings < page.limits.few_readings * found.rows:
+            yield Concern(f"{curve} in only {readings:,} of {found.rows:,} samples", mend)
+
+
 def _concerns(page: WellPage, facts: WellFacts) -> Iterator[Concern]:
-    if not (found := page.modelled):
+    if not (found := page.prediction):
+        return
+    if not found.has_model:
+        yield from _missing_logs(page, found)
         return
     if not found.predicted:
         yield Concern("no sample has a reading of the rock", "Check how its file was read.")
@@ -48,21 +62,17 @@ def _concerns(page: WellPage, facts: WellFacts) -> Iterator[Concern]:
     if (share := found.outliers / found.predicted) > limits.many_outliers:
         mend = "Check the logs where they are flagged as outliers."
         yield Concern(f"many outliers ({share:.0%})", mend)
-    mend = "Add the missing logs, if they were run."
-    if found.missing_curves:
-        yield Concern(f"no {', '.join(found.missing_curves)}", mend)
-    for curve in found.curves:
-        if 0 < (readings := page.logs.readings.get(curve, 0)) < limits.few_readings * found.rows:
-            yield Concern(f"{curve} in only {readings:,} of {found.rows:,} samples", mend)
+    yield from _missing_logs(page, found)
 
 
 def by_urgency(wells: Iterable[JudgedWell]) -> list[JudgedWell]:
     """Those that need a look, the worst first; then the rest as they came."""
 
     def urgency(well: JudgedWell) -> tuple[float, ...]:
-        if not (well.concerns and (found := well.page.modelled)):
+        if not (well.concerns and (found := well.page.prediction)):
             return (1,)
-        is_grave = well.page.contradicts or found.outside_training or not found.predicted
+        is_unread = found.has_model and not found.predicted
+        is_grave = well.page.contradicts or found.outside_training or is_unread
         known = (well.page.accuracy, well.facts.confidence, 1)
         return (0, not is_grave, next(value for value in known if value is not None))
 

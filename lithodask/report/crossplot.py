@@ -9,7 +9,7 @@ import numpy as np
 from lithodask.digests import derive_seed
 from lithodask.exports.selection import StoredWell
 from lithodask.report.charts import Axis, Chart, Series, linear_axis, log_axis
-from lithodask.report.colors import color_of
+from lithodask.report.colors import color_of, facies_color
 from lithodask.report.contents import FieldPage, WellPage
 from lithodask.store.layout import Store
 from lithodask.wells.curve_facts import is_resistivity_unit
@@ -94,14 +94,20 @@ def draw_samples(page: FieldPage, store: Store) -> CrossplotDraw | None:
     return CrossplotDraw(points, len(wells), x, y, is_usual)
 
 
+def _name_and_color(lithology: str | None, facies: str | None, page: FieldPage) -> tuple[str, str]:
+    if lithology:
+        return lithology, color_of(lithology, page.colors)
+    return (f"Facies {facies}", facies_color(facies)) if facies else (_UNNAMED, UNNAMED_COLOR)
+
+
 def lithology_crossplot(drawn: CrossplotDraw, page: FieldPage) -> Chart:
-    by_class = defaultdict(list)
+    by_kind = defaultdict(list)
     for point in drawn.points:
-        by_class[point.lithology].append(point.at)
-    # The commonest class is drawn first, so that it hides none of the others.
+        by_kind[point.lithology, None if point.lithology else point.electrofacies].append(point.at)
+    # The commonest is drawn first, so that it hides none of the others.
     series = [
-        Series(n or _UNNAMED, color_of(n, page.colors) if n else UNNAMED_COLOR, at, "specks")
-        for n, at in sorted(by_class.items(), key=lambda pair: -len(pair[1]))
+        Series(*_name_and_color(*kind, page), at, "specks")
+        for kind, at in sorted(by_kind.items(), key=lambda pair: -len(pair[1]))
     ]
     if outliers := [point.at for point in drawn.points if point.is_outlier]:
         series.append(Series("outlier", "#d00000", outliers, "crosses"))

@@ -29,6 +29,7 @@ def _map_data(field: str, wells: Sequence[JudgedWell]) -> dict[str, Any]:
             "y": well.facts.y,
             "accuracy": well.page.accuracy,
             "confidence": well.facts.confidence,
+            "facies": well.page.prediction and well.page.prediction.electrofacies_samples,
             "netToGross": {zone: share for zone, (_, share) in well.facts.zones.items()},
         }
         for well in wells

@@ -134,7 +134,8 @@ def _with_explainers(
 
 
 def _net(config: Config, field: Field, card: Card, named: Collection[str]) -> list[str]:
-    classes = classes_with(field, card) if card else Classes([*named], [*named], {})
+    of_facies = Classes.of([dict.fromkeys(named, 1)], {}, field.settings.lithology.groups)
+    classes = classes_with(field, card) if card else of_facies
     return sorted({c for name in config.net_for(field.name) for c in net_classes(name, classes)})
 
 

@@ -1,5 +1,6 @@
 """The few plain sentences with which each page opens."""
 
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,7 @@ def standing_of(well: JudgedWell) -> str:
     page, confidence = well.page, well.facts.confidence
     if not (found := page.modelled):
         if page.prediction and page.prediction.electrofacies_fit:
-            return "No model has answered here. Electrofacies group like logs; they name no rock."
+            return "No model has answered here. Electrofacies only group samples with like logs."
         return "This well has no prediction."
     if found.in_training:
         said = "Training well: where the model saw the label, its agreement proves nothing."
@@ -82,7 +83,7 @@ def standing_of(well: JudgedWell) -> str:
 def _next_for_well(well: JudgedWell) -> list[str | Link]:
     page, facts = well.page, well.facts
     if not page.modelled:
-        return ["Name the electrofacies, or describe some of this field's rock to train a model."]
+        return ["Describe some of this field's rock, so that a model can be trained and tested."]
     parts: list[str | Link] = [f"{concern.mend} " for concern in well.concerns[:1]]
     if facts.doubtful:
         top, base = (metres / METRES_IN[page.unit] for metres in facts.doubtful)
@@ -119,6 +120,10 @@ def well_opening(well: JudgedWell) -> Iterator[Statement]:
     shifts = [core["shift"] for core in page.cores if core["shift"]]
     if labels := _labels(shifts, well.facts.disputed or 0, page.unit):
         yield Statement("Labels", labels)
+    if picks := page.prediction and page.prediction.picked_tops:
+        doubt = statistics.median(pick["uncertainty"] for pick in picks) / METRES_IN[page.unit]
+        said = f"{counted(len(picks), 'top')} picked from other wells, and not checked; a typical"
+        yield Statement("Tops", [f"{said} one may be {doubt:.0f} {page.unit} off."])
     if page.change and page.modelled:
         said = _changes(page.change)
         if page.earlier_accuracy is not None and page.held_out:
@@ -180,7 +185,9 @@ def _next_for_field(page: FieldPage, wells: Sequence[JudgedWell]) -> list[str | 
         if not any(well.prediction and well.prediction.electrofacies_fit for well in page.wells):
             return ["Give this field labels, or borrow a model with model_from."]
         link = Link("electrofacies", f"{field_file(page.field)}#electrofacies")
-        return ["Name the ", link, ", or describe some rock so that a model can be trained."]
+        is_named = any(w.prediction and w.prediction.electrofacies_names for w in page.wells)
+        lead = "Check the names of the " if is_named else "Name the "
+        return [lead, link, ", or describe some rock so that a model can be trained."]
     if page.summary.accuracy is None:
         return ["Label a well of this field, to test the model. ", *_look_first(wells)]
     return _look_first(wells) or ["No well needs a look. Export the results."]

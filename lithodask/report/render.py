@@ -8,6 +8,7 @@ import jinja2
 from lithodask.report import site
 from lithodask.report.colors import color_of
 from lithodask.report.terms import TERMS
+from lithodask.wells.names import as_yaml
 
 
 def _figure(value: float | None, style: str) -> str:
@@ -24,7 +25,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(site=site, color_of=color_of, TERMS=TERMS)
+    templates.globals.update(site=site, color_of=color_of, TERMS=TERMS, as_yaml=as_yaml)
     for name, style in {"count": ",", "share": ".1%", "score": ".2f", "metres": ",.1f"}.items():
         templates.filters[name] = functools.partial(_figure, style=style)
     return templates

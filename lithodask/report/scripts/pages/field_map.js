@@ -10,7 +10,20 @@ function coloringsOf(wells, zones) {
     title: `Net-to-gross, ${zone || "whole well"}`,
     value: (well) => well.netToGross[zone],
   }));
-  const all = [own("Held-out accuracy", "accuracy"), own("Confidence", "confidence"), ...ofZones];
+  const numbers = [...new Set(wells.flatMap((well) => Object.keys(well.facies ?? {})))].sort(
+    (a, b) => a - b,
+  );
+  const total = (well) => Object.values(well.facies ?? {}).reduce((sum, count) => sum + count, 0);
+  const ofFacies = numbers.map((number) => ({
+    title: `Share of facies ${number}`,
+    value: (well) => (well.facies?.[number] ?? 0) / total(well),
+  }));
+  const all = [
+    own("Held-out accuracy", "accuracy"),
+    own("Confidence", "confidence"),
+    ...ofZones,
+    ...ofFacies,
+  ];
   const known = all.filter(({ value }) => wells.some((well) => Number.isFinite(value(well))));
   return known.length ? known : [{ title: "Nothing", value: () => null }];
 }
