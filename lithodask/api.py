@@ -329,6 +329,8 @@ def _plot(
     from lithodask.report.well_data import well_data
     from lithodask.report.well_page import logs_html
 
+    if "format" in options:
+        raise ConfigError("a plot has no format: the name that you give to `save` chooses it")
     job = Job(_config(config))
     pages = figures.chosen_wells(figures.well_pages(job), wells, field)
     view = view_of(figures.figure_settings(job.config, **options), pages, is_panel)

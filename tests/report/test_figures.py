@@ -117,6 +117,7 @@ def test_figures_are_written_once_and_a_file_of_the_users_stays(section, client,
         ({"scale": 1}, "over 100 m long"),
         ({"scale": 20}, "too large for a PNG"),
         ({"scale": "2:500"}, "scale"),
+        ({"format": "png"}, "has no format"),
         ({"colour": "red"}, "unknown key"),
     ],
 )
