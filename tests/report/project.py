@@ -2,10 +2,20 @@
 
 import functools
 import shutil
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from lithodask.config.load import load_config
+from lithodask.job import store_of
+from lithodask.store.electrofacies import (
+    FaciesDescription,
+    StoredElectrofacies,
+    write_electrofacies,
+)
 from lithodask.synthetic import STEP, synthetic_field, synthetic_well, write_las
 from tests.support import quick_config, run_config, write_well, write_wells
 
@@ -99,3 +109,29 @@ def write_section(folder):
     wells = write_field(folder, "S", names, names[:4], 180, unpicked=["S6"])
     write_core(folder / "core.csv", "S5", wells["S5"])
     write_well(folder, "bare", "S", labelled=False, samples=16_400)
+
+
+def store_facies_and_a_pick(config, key):
+    """Two electrofacies, parted by gamma ray, and one picked top."""
+    store = store_of(load_config(config))
+    table, logs = store.predictions.read(key), store.wells.read(key).to_pandas()
+    number, is_below = np.where(logs.GR < 70, "1", "2"), logs.index >= 600
+    facies = [
+        FaciesDescription(n, len(own) / len(logs), {"GR": [*own.GR.quantile([0.1, 0.5, 0.9])]}, "")
+        for n, own in logs.groupby(number)
+    ]
+    fitted = StoredElectrofacies("abc123", "2000-01-01", {}, 1, len(logs), facies, {})
+    write_electrofacies(store.folder, key[0], fitted)
+    columns = {name: table[name] for name in table.column_names} | {
+        "electrofacies": number,
+        "formation": np.where(is_below, "Avocet", None),
+        "formation_picked": is_below,
+    }
+    pick = {"name": "Avocet", "level": "formation", "depth": logs.depth[600], "uncertainty": 4}
+    record = replace(
+        store.predictions.scan().entries[key].record,
+        electrofacies_fit=fitted.fit,
+        electrofacies_samples=dict(Counter(number.tolist())),
+        picked_tops=[pick],
+    )
+    store.predictions.write(pa.Table.from_pydict(columns, table.schema), record)

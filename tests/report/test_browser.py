@@ -10,7 +10,15 @@ import lithodask
 from lithodask.report.colors import color_of
 from lithodask.report.site import field_file, well_file
 from tests.report.browser import PROGRAMS, Tab, colors_on_paper, start
-from tests.report.project import FORMULA, MARKUP, SHIFT, section_config, write_field, write_section
+from tests.report.project import (
+    FORMULA,
+    MARKUP,
+    SHIFT,
+    section_config,
+    store_facies_and_a_pick,
+    write_field,
+    write_section,
+)
 from tests.support import run_config
 
 pytestmark = pytest.mark.services
@@ -23,10 +31,10 @@ def wide(tmp_path_factory, client):
     folder = tmp_path_factory.mktemp("wide")
     write_section(folder)
     write_field(folder, "B", MANY, [], 12)
-    run_config(
-        path := section_config(folder, fields={"B": {"model_from": "S"}}, report={"explain": "S1"}),
-        client,
-    )
+    path = section_config(folder, fields={"B": {"model_from": "S"}}, report={"explain": "S1"})
+    run_config(path, client, ["ingest", "train", "predict"])
+    store_facies_and_a_pick(path, ("S", "S6"))
+    run_config(path, client, ["report"])
     return path
 
 
@@ -174,12 +182,32 @@ def test_a_moved_core_and_a_disputed_label_are_shown(tab, wide, client, tmp_path
     assert f"1 core moved to the logs, by up to {SHIFT} m" in tab.text("#opening")
     assert tab.text("[data-track=cores] text") == f"+{SHIFT} m, core 1"
     assert tab.each("[data-track=delivered] path") and tab.each("[data-track=bad_hole] path")
+    tab.click("#opening a")
+    assert typed(tab)[0] < listed["top (m)"].iloc[0] < listed["base (m)"].iloc[0] < typed(tab)[1]
+    assert typed(tab)[1] - typed(tab)[0] < 3 * listed["thickness (m)"].iloc[0]
     tab.unfold()
     tab.choose("#bed-class", f"Disputed labels ({len(listed)})")
     tab.click("#beds option")
     read = readout(tab)
     assert listed["top (m)"].iloc[0] < float(read["Depth"][:-2]) < listed["base (m)"].iloc[0]
     assert (read["Label"], read["Core"]) == ("Limestone, disputed", f"1, +{SHIFT} m, estimated")
+
+
+def test_electrofacies_and_a_picked_top_are_shown(tab, wide):
+    logs = lithodask.read_wells(wide, wells="S6")
+    tab.open(report(wide, field_file("S")))
+    medians = [float(text) for text in tab.each(".signature td:last-child")]
+    assert medians == pytest.approx(list(logs.GR.groupby(logs.GR >= 70).median()), abs=0.5)
+    clean, shaly = tab.each(".range b", "e.offsetLeft")
+    assert clean < shaly and all(tab.each(".facies .dust", "e.getBBox().width"))
+    tab.choose("#coloring", "Share of facies 1")
+    assert tab.text("circle[data-well=S6]") == f"S6: {(logs.GR < 70).mean():.2f}"
+    open_well(tab, wide, "S", "S6")
+    assert "Avocet (picked, ±4 m)" in tab.each("#figure text")
+    assert "1 top picked" in tab.text("#opening")
+    assert read_at(tab, logs.depth[logs.GR.idxmin()])["Electrofacies"] == "Facies 1"
+    tab.open(report(wide, "panel.html"), "well=S1&well=S6")
+    assert tab.each("[data-top=Avocet] path", "e.hasAttribute('stroke-dasharray')") == [True]
 
 
 def test_gaps_intervals_feet_awkward_names_and_samples_with_no_answer(tab, config):

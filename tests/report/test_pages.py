@@ -1,5 +1,6 @@
 import html
 import json
+import re
 import subprocess
 import sys
 
@@ -57,6 +58,17 @@ def test_training_wells_are_marked(config):
     assert "Training well" in text(config, well_file(("A", "A1")))
     assert "not trained on this well" in text(config, well_file(("A", "A4")))
     assert "no prediction" in text(config, well_file(("Unlabelled", "U1")))
+
+
+def test_every_link_leads_to_a_file_and_every_page_is_linked(config):
+    root = config.parent / "out" / "report"
+    pages = set(root.rglob("*.html"))
+    linked = {
+        (page.parent / target).resolve()
+        for page in pages
+        for target in re.findall(r'(?:href|src)="(?!data:)([^"#]+)', page.read_text("utf-8"))
+    }
+    assert all(path.exists() for path in linked) and {page.resolve() for page in pages} <= linked
 
 
 def test_names_stay_text_and_the_report_is_smaller_than_the_data(config):
