@@ -303,11 +303,14 @@ def test_paper_has_a_true_scale_a_header_and_a_legend(
 ):
     tab.open(report(wide, page), address)
     tab.choose("#scale", f"1:{scale}")
+    wells = set(tab.each("#figure [data-well]", "e.dataset.well"))
     sheets = tab.printed(tmp_path / "logs.pdf", orientation)
     assert len(sheets) == len(tab.each("#sheets > svg")) > 1
     for sheet in sheets:
         words = {word for word, *_ in sheet}
-        assert {"S4", f"1:{scale}", "GR", "Limestone"} <= words and not {"Print", "Hang"} & words
+        assert {f"1:{scale}", "GR", "Limestone"} <= words and not {"Print", "Hang"} & words
+        assert wells & words
+    assert wells <= {word for sheet in sheets for word, *_ in sheet}
     depths = [(float(w), y) for w, x, y in sheets[0] if x < 20 and re.fullmatch(r"-?\d+", w)]
     (upper, high), *_, (lower, low) = sorted(depths)[1:-1]
     assert (low - high) / (lower - upper) == pytest.approx(1000 / scale, rel=0.005)

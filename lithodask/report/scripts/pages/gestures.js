@@ -113,5 +113,6 @@ export function listen(viewer, choose) {
   byId("in").onclick = () => viewer.zoom(0.5);
   byId("out").onclick = () => viewer.zoom(2);
   byId("whole").onclick = () => viewer.showWhole();
-  new ResizeObserver(() => viewer.redraw()).observe(byId("plot"));
+  const sizes = new ResizeObserver(() => viewer.redraw());
+  viewer.addEventListener("open", () => sizes.observe(byId("plot")), { once: true });
 }
