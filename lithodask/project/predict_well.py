@@ -148,7 +148,8 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     spellings, which = spellings_of(mended(table, due.edits))
     labels = _label_classes(spellings, classes, due.rename or {})
     known = np.array([*map(classes.names.__contains__, labels), False])[which]
-    in_training = was_seen & prediction.answered & known & ~excluded_rows(table, due.edits)
+    is_scored = prediction.answered & ~excluded_rows(table, due.edits)
+    in_training = was_seen & known & is_scored
     held_out, held_out_confidence = _held_out(loaded, due, logs.depth)
     columns = {
         **{name: _copied(table, name) for name in _FROM_THE_WELL},
@@ -160,7 +161,7 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
         "held_out_confidence": _numbers(held_out_confidence),
         **dict.fromkeys(("electrofacies", "formation_picked"), pa.nulls(len(table))),
     }
-    unseen = pa.array(prediction.answered & (not was_seen))
+    unseen = pa.array(is_scored & (not was_seen))
     spellings, which = spellings_of(table)  # as delivered: corrections would flatter the model
     delivered = _named(_label_classes(spellings, classes, due.rename or {}), which)
     truth, answer = delivered.filter(unseen), columns["lithology"].filter(unseen)

@@ -205,3 +205,17 @@ def test_a_correction_does_not_flatter_a_borrowed_model(again, tmp_path, client)
     assert set(predictions(tmp_path / "out").query("well == 'B1'")["label"]) == {"Coal"}
     assert after.fields[1].unseen == before.fields[1].unseen
     assert before.fields[1].unseen.samples == 300
+
+
+def test_excluded_samples_do_not_count_against_a_borrowed_model(again, tmp_path, client):
+    well = synthetic_well("B1", 300)
+    write_las(tmp_path / "b/B1.las", well, "B1", "B")
+    settings = SETTINGS | {
+        "inputs": [{"path": "logs"}, {"path": "b", "label": "LITH"}],
+        "fields": {"B": {"model_from": "A"}},
+        "exclude": [{"well": "B1", "top": float(well["depth"][100]) - 0.01}],
+    }
+    outcome = run_config(quick_config(tmp_path, **settings), client, ["ingest", "predict"])
+    rows = predictions(tmp_path / "out").query("well == 'B1'")[:100]
+    assert outcome.fields[1].unseen.samples == 100
+    assert outcome.fields[1].accuracy == pytest.approx((rows.lithology == rows.label).mean())
