@@ -9,7 +9,8 @@ from lithodask.errors import ConfigError, LithodaskError
 from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
 from lithodask.project.advice import advice, refusal
-from lithodask.project.fields import Field, Fields
+from lithodask.project.fields import Field
+from lithodask.project.train import with_lenders_checked
 from lithodask.report.update import report
 from lithodask.settings import suggest
 
@@ -36,7 +37,7 @@ def labelled_fields(job: Job, names: Sequence[str], setting: str) -> list[Field]
 
     with job.timing("ingest"):
         ingest(job)
-    found = Fields(job.config, job.store)
+    found = with_lenders_checked(job)
     fields = {name: field for name, field in found.by_name.items() if field.candidates}
     if not fields:
         raise LithodaskError("no well has labels: give an input a `label`, or add `labels` tables")

@@ -15,7 +15,7 @@ _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish an
 
 def train(job: Job) -> None:
     """Give each field the model that its labels and settings call for."""
-    fields = _with_lenders_checked(job)
+    fields = with_lenders_checked(job)
     job.problems += unknown_names(job.config, fields)
     stale = []
     for field in [field for field in fields.by_name.values() if field.trains]:
@@ -38,8 +38,11 @@ def train(job: Job) -> None:
     job.problems += training_problems(job, fields)
 
 
-def _with_lenders_checked(job: Job) -> Fields:
-    """Which wells a field lends under `train_with` is known only once their labels are checked."""
+def with_lenders_checked(job: Job) -> Fields:
+    """The store's fields, once those that `train_with` names have had their labels checked.
+
+    Only then is it known which wells they lend.
+    """
     fields = Fields(job.config, job.store, job.retrain)
     pooling = [field for field in fields.by_name.values() if field.trains and field.lenders]
     lenders = {one.name: one for field in pooling if not refusal(field) for one in field.lenders}

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 import lithodask
+from lithodask.commands.sweep import sweep
 from lithodask.config.load import load_config
 from lithodask.errors import ConfigError
-from lithodask.job import store_of
+from lithodask.job import Job, store_of
 from lithodask.project.fields import Fields
 from lithodask.project.pooling import PooledReader
 from lithodask.synthetic import ROCKS, synthetic_well, write_las
@@ -111,3 +112,18 @@ def test_pooled_wells_are_put_in_the_fields_own_zone(tmp_path, client):
     pooled = {well.record.well: well for well in small.pooled}
     table = PooledReader({"Big": store.wells.read}, pooled, small.utm_zone)(("Small", "Big/B0"))
     assert table["well_x"][0].as_py() == pytest.approx(in_utm_zone((3, 30), "32N")[0], abs=0.05)
+
+
+def test_a_sweep_in_a_new_store_pools_only_the_wells_that_a_run_would(tmp_path, client):
+    write_fields(tmp_path)
+    pairs = ("Shale", "Fine sandstone"), ("Siltstone", "Limestone")
+    swap = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
+    well = synthetic_well("B4", 500)
+    well["lithology"] = well.lithology.replace(swap).map(CODES)
+    write_las(tmp_path / "labelled/B4.las", well, "B4", "Big")
+    trials = {"fields": ["Small"], "parameters": {"extra_trees.max_depth": [8]}}
+    with Job(load_config(configure(tmp_path, sweep=trials)), given_client=client) as job:
+        (table,) = sweep(job).tables
+    assert "Big/B4" not in Fields(job.config, job.store).by_name["Small"].trained_on
+    outcome = run_config(tmp_path / "out/sweeps/default/winner.yaml", client, ["train"])
+    assert f"{outcome.fields[1].accuracy:.4f}" == table.rows[0][1]
