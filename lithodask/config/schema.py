@@ -105,4 +105,8 @@ def _without_url_secrets(value: Any) -> Any:
 def public_config(config: Config, only_given: bool = False) -> dict[str, Any]:
     """The settings, less any that could hold a credential."""
     settings = config.model_dump(mode="json", exclude=_PRIVATE, exclude_unset=only_given)
+    fields = [(settings["fields"][name], own) for name, own in config.fields.items()]
+    for dumped, own in [(settings, config), *fields]:
+        if "net" in own.lithology.model_fields_set:  # no dump has it
+            dumped["lithology"]["net"] = own.lithology.net
     return _without_url_secrets(settings)

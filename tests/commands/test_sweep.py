@@ -162,7 +162,11 @@ def test_the_winner_changes_only_what_was_tried_in_each_field(tmp_path, client):
         tmp_path,
         curves=["GR", "RHOB", "DT"],
         seed=7,
-        fields={"A": {"validation": {"max_samples": 250}}, "C": {"outliers": {"flag_above": 3}}},
+        lithology={"net": ["Sandstone"]},
+        fields={
+            "A": {"validation": {"max_samples": 250}, "lithology": {"net": ["Limestone"]}},
+            "C": {"outliers": {"flag_above": 3}, "lithology": {"net": []}},
+        },
         sweep={"fields": ["A", "B"], "parameters": {"extra_trees.max_depth": [1, 8]}},
     )
     with Job(load_config(path), given_client=client) as job:
@@ -170,6 +174,7 @@ def test_the_winner_changes_only_what_was_tried_in_each_field(tmp_path, client):
     file = tmp_path / "out/sweeps/default/winner.yaml"
     before, after = job.config, load_config(file)
     assert after.settings_for("C") == before.settings_for("C")
+    assert [after.net_for(field) for field in "ABC"] == [["Limestone"], ["Sandstone"], []]
     for table in findings.tables:
         own, given = after.settings_for(table.field), before.settings_for(table.field)
         for name in ("curves", "seed", "validation", "lithology"):
