@@ -4,14 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lithodask.config.learning import Learning
+from lithodask.config.learning import Features, Learning
 from lithodask.config.schema import Config
 from lithodask.job import Problem
 from lithodask.project.fields import Field, Fields
 from lithodask.project.pooling import pooling_fault, pooling_remarks
 from lithodask.project.unused_rules import unused_rules
 from lithodask.project.vocabulary import mixed_vocabularies
-from lithodask.settings import suggest
+from lithodask.settings import differences, suggest
 from lithodask.wells.classes import Classes, label_key, spelling
 from lithodask.wording import listed
 
@@ -33,8 +33,21 @@ def _spellings(field: Field) -> Iterator[str]:
         yield f"codes taken as different classes: {listed(apart)}; lithology.rename can merge them"
 
 
+def _idle_features(settings: Learning) -> Iterator[str]:
+    """Settings under `features` that the user has changed, and another setting turns off."""
+    features = settings.features
+    changed = differences(features.model_dump(), Features().model_dump())
+    if not features.context:
+        # The report's map still shows the coordinates.
+        if idle := [name for name in changed if name not in ("context", "mix", "coordinates")]:
+            yield f"features.context is false, so these do nothing: {', '.join(idle)}"
+    elif "neighbours" in changed and features.neighbours and settings.validation.split != "wells":
+        yield "features.neighbours does nothing unless validation.split is wells"
+
+
 def _remarks(field: Field) -> Iterator[str]:
     settings, wells = field.settings, field.training_wells
+    yield from _idle_features(settings)
     yield from pooling_remarks(field)
     for copy, original in field.copies.items():
         yield f"well {copy} has the same logs as {original}, so only {original} is trained on"

@@ -2,6 +2,10 @@
 
 import pytest
 
+from lithodask.config.load import load_config
+from lithodask.job import store_of
+from lithodask.project.advice import advice
+from lithodask.project.fields import Fields
 from lithodask.synthetic import UNITS, synthetic_well, write_las
 from tests.support import predictions, quick_config, run_config, write_wells
 
@@ -65,3 +69,21 @@ def test_a_pinned_model_is_not_used_without_its_coordinates(ran):
     (problem,) = ran(fields={"A": {"model_id": model_id}}).problems
     assert problem.left_out
     assert "needs the `coordinates`" in problem.reason
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"features": {"context": False, "smoothing": [1]}}, ["these do nothing: smoothing"]),
+        ({"features": {"neighbours": 5}, "validation": {"split": "rows"}}, ["neighbours does no"]),
+        ({"features": {"neighbours": 5, "smoothing": [1]}}, []),
+        ({"features": {"context": False}, "validation": {"split": "rows"}}, []),
+    ],
+)
+def test_a_setting_that_another_turns_off_is_noted(tmp_path, client, settings, said):
+    write_wells(tmp_path, samples=300)
+    run_config(path := quick_config(tmp_path, **settings), client, ["ingest"])
+    config = load_config(path)
+    notes = advice(Fields(config, store_of(config)).by_name["A"], config)
+    idle = [note.reason for note in notes if "nothing" in note.reason]
+    assert len(idle) == len(said) and all(map(str.__contains__, idle, said))

@@ -50,6 +50,8 @@ def winning_settings(best_first: list[Seeds], settings: Learning) -> tuple[dict[
     trial = make_trial(best["model"], parameters, settings).settings.model_dump(mode="json")
     members = members_of(best["model"], settings)
     trial["search"] = {name: trial["search"][name] for name in members}
+    if not trial["features"]["context"]:  # nothing is then smoothed or balanced
+        del trial["features"]["smoothing"], trial["features"]["balance"]
     own = differences(trial, settings.model_dump(mode="json"))
     if members_of(winner["model"], settings):
         return own, ""
