@@ -111,7 +111,7 @@ def problem_line(problem: Problem) -> str:
 
 
 def finish(problems: Sequence[Problem], counted: bool = True) -> None:
-    for problem in problems:
+    for problem in dict.fromkeys(problems):  # a file under two settings may give a note twice
         say(problem_line(problem))
     if counted and any(problem.left_out for problem in problems):
         sys.exit(SOME_LEFT_OUT)

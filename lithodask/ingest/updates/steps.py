@@ -172,7 +172,7 @@ def _well_problems(entries: Entries, strays: set[str]) -> Iterator[Problem]:
         for loss in origin.get("losses", []):
             yield Problem(well_subject(key), loss)
         for warning in origin.get("warnings", []):
-            paths = listed([source["path"] for source in origin["sources"].values()])
+            paths = listed([*dict.fromkeys(each["path"] for each in origin["sources"].values())])
             yield Problem(well_subject(key), f"{warning} (from {paths})", left_out=False)
     for name in sorted(strays):
         yield Problem(name, "it is damaged, and no input gives its well; --prune removes it")
