@@ -55,18 +55,19 @@ def test_a_pages_settings_commands_and_links_exist(path):
 @pytest.mark.slow
 def test_the_guides_commands_run_in_order(tmp_path):
     write_wells(tmp_path / "wells", samples=300)
-    names = "your-wells", "experiments", "outputs", "report", "exports", "zones", "handover"
+    names = "experiments", "outputs", "report", "exports", "zones", "handover"
     guides = [ROOT / f"docs/{name}.md" for name in names]
-    for arguments in (arguments for guide in guides for arguments in commands(guide)):
+    start = [["init", "wells"], ["run", "lithodask.yaml"]]
+    for arguments in [*start, *(arguments for guide in guides for arguments in commands(guide))]:
         command = [sys.executable, "-m", "lithodask", *arguments]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, (arguments, done.stderr)
         if arguments[0] == "init":
             config = tmp_path / "lithodask.yaml"
             quick = {key: QUICK[key] for key in ("search", "validation", "cluster")}
-            sweep = yaml.safe_load(blocks(guides[1], "yaml")[0])
+            sweep = yaml.safe_load(blocks(guides[0], "yaml")[0])
             config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | quick | sweep))
-    assert len(list(tmp_path.glob("export/**/*.las"))) == 4
+    assert len(list(tmp_path.glob("las/**/*.las"))) == 4
     assert "The best of" in next(tmp_path.glob("out/report/**/f-*/index.html")).read_text()
 
 
