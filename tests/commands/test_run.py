@@ -1,7 +1,9 @@
 """The main job through the stages, on synthetic wells."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,6 +47,14 @@ def test_every_sample_has_one_row_and_a_new_well_is_mostly_right(project):
     assert rows["depth"].tolist() == stored["depth"].tolist()
     assert not outcome.problems
     assert accuracy(rows.loc["A7"], synthetic_well("A7", 700)) > 0.8
+
+
+def test_a_model_is_stored_where_the_docs_say(project):
+    folder, outcome, _ = project
+    page = (Path(__file__).parents[2] / "docs/outputs.md").read_text(encoding="utf-8")
+    (shown,) = re.findall(r"`(models/\S*MODEL_ID/)`", page)
+    shown = shown.replace("FIELD", "A").replace("DIGEST", "*")
+    assert any(folder.glob(f"out/{shown.replace('MODEL_ID', outcome.fields[0].model_id)}card.json"))
 
 
 def test_columns_agree_with_each_other(project):

@@ -12,13 +12,21 @@ from lithodask.features.blocking import BlockedWell
 from lithodask.features.context import FeatureSet
 from lithodask.features.correlation import align
 from lithodask.job import store_of
+from lithodask.models import KINDS
 from lithodask.synthetic import synthetic_well, write_las
 from lithodask.training.cross_validation import CrossValidation, Split
 from lithodask.training.drawing import load_training_set
 from lithodask.training.samples import identifiers_of
-from lithodask.training.train import train_model
+from lithodask.training.train import fit, train_model
 from lithodask.wells.logs import logs_of
-from tests.support import logs_of_frame, predictions, quick_config, run_config, write_wells
+from tests.support import (
+    logs_of_frame,
+    predictions,
+    quick_config,
+    run_config,
+    stored_wells,
+    write_wells,
+)
 
 CURVES = ["GR", "RHOB", "NPHI", "DT"]
 SECTION = synthetic_well("section", 2400)
@@ -120,6 +128,37 @@ def test_a_well_sees_neither_its_own_labels_nor_its_near_copys(folder):
         found.append([w.features for w in (in_training[in_training.well == own], named, renamed)])
     for before, after in zip(*found, strict=True):
         np.testing.assert_array_equal(before, after)
+
+
+def test_held_out_answers_are_those_of_a_new_well(tmp_path):
+    """Each fold's model is put together as a stored one is, and given the whole well afresh."""
+    frames = {f"W{number}": offset_well(number)[:900] for number in range(4)}
+    frames["W1"] = frames["W1"].assign(RHOB=np.nan, NPHI=np.nan)
+    frames["W2"].loc[300:600, "lithology"] = None
+    settings = {
+        "models": ["boosted_trees"],
+        "features": {"smoothing": [0.5], "balance": [0.35]},
+        "outliers": {"contamination": [0]},
+        "search": {"boosted_trees": {"rounds": 8}},
+    }
+    config = load_config(quick_config(tmp_path, **settings))
+    read, records = stored_wells(frames, config.curves)
+    cv = CrossValidation.of(Tasks(), load_training_set(Tasks(), read, records, config), config)
+    folds, (model, held_out) = cv.folds, train_model(cv, config).model
+    samples, kind = folds.data.samples, KINDS["boosted_trees"]
+    for number, record in enumerate(records):
+        fold = int(folds.fold[samples.well == number][0])
+        member = fit(folds, kind, config.search.of(kind.name), {}, Split(fold))
+        of_fold = replace(
+            model,
+            members={kind.name: member},
+            class_shares=folds.class_shares(fold),
+            neighbours=folds.data.neighbours.only(folds.lending(fold)),
+        )
+        logs = logs_of(read(("A", record.well)), config.curves)
+        answer = of_fold.predict(logs, 2).blended.answer[frames[record.well].lithology.notna()]
+        own = samples.well[held_out.rows] == number
+        np.testing.assert_array_equal(held_out.answer[own], answer)
 
 
 def test_the_alignments_are_kept_with_the_predictions(folder):
