@@ -46,6 +46,8 @@ class LabelledWell(Sized):
 
 @dataclass(frozen=True)
 class Neighbours(Sized):
+    """The labelled wells that a model keeps, whose classes it carries across to other wells."""
+
     count: int
     """How many of them lend their classes to one well."""
     classes: int

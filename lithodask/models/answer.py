@@ -16,6 +16,8 @@ RARE_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Blend:
+    """How the models' probabilities become one answer: their `weights`, then these adjustments."""
+
     weights: dict[str, float]
     smoothing: float = 0.0
     """The length in metres over which probabilities are averaged."""

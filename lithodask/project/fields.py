@@ -54,6 +54,8 @@ def _named(wells: list[NamedWell], field: str) -> list[str]:
 
 @dataclass
 class Field:
+    """One field's wells and settings, and from them which wells train and the model's id."""
+
     name: str
     settings: FieldSettings
     penalty: bytes | None
@@ -218,6 +220,7 @@ class Field:
 
     @property
     def trains(self) -> bool:
+        """Whether it has labels, and neither borrows a model nor is pinned to one."""
         return bool(self.candidates) and not (self.settings.model_from or self.settings.model_id)
 
     def _shape(self, changed: dict[str, Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The stage: which fields to train, side by side, and none holding up another."""
+"""`lithodask train`: find the fields whose model is out of date, and train them in parallel."""
 
 import contextlib
 import itertools

@@ -96,7 +96,7 @@ def held_out_answers(
 def score_blends(
     folds: Folds, fold: int, predictions: Predictions, candidates: list[dict]
 ) -> Array:
-    """Candidates by `tally`."""
+    """For each candidate blend: how many of the fold's answers are right, and of how many."""
     answers = held_out_answers(folds, fold, predictions, [Blend(**each) for each in candidates])
     return np.array([tally(found.answer, truth) for found, truth in answers])
 

@@ -32,6 +32,8 @@ class Removal:
 
 @dataclass(frozen=True)
 class Split:
+    """Which samples one fit may see. `Split()` is all of them."""
+
     fold: int = ALL_FOLDS
     """The fold that is held out."""
     removal: Removal = Removal()
@@ -41,7 +43,10 @@ class Split:
 
 @dataclass(frozen=True)
 class Folds(Sized):
-    """It lives on the workers. Samples reach a fit only through `training`."""
+    """A training set with each sample's fold. It lives on the workers.
+
+    Samples reach a fit only through `training`, which leaves out the held-out fold.
+    """
 
     data: TrainingSet
     fold: Array

@@ -1,4 +1,4 @@
-"""The one way to make folds."""
+"""Dividing samples into the folds of a cross-validation: by wells, depth blocks or rows."""
 
 from dataclasses import dataclass
 

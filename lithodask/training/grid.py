@@ -33,7 +33,7 @@ class SearchFold(Sized):
     def score(
         self, kind: type[Model], settings: ModelSettings, candidates: list[Parameters], seed: int
     ) -> Array:
-        """Candidates by `tally`."""
+        """For each candidate: the weight of its right answers, and of all."""
         tallies, scoring = np.zeros((len(candidates), 2)), self.scoring
         if len(self.training) and len(scoring) and candidates:
             for number, prediction in kind.predict_candidates(

@@ -1,4 +1,4 @@
-"""The one way to score answers, and the scores of a search's candidates."""
+"""Scoring answers against labels, and keeping the scores of a search's candidates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,10 +24,11 @@ def tally(answer: Array, truth: Array, weights: Array | None = None) -> list[flo
 class SearchResults:
     candidates: list[dict[str, Any]]
     tallies: Array
-    """Candidates by folds by `tally`."""
+    """Of shape (candidates, folds, 2): the weight of the right answers, and of all."""
     history: dict[str, Any] = field(default_factory=dict)
 
     def accuracy(self, without: int | None = None) -> Array:
+        """Each candidate's, over all folds but the one numbered `without`."""
         used = np.arange(self.tallies.shape[1]) != without
         right, total = self.tallies[:, used].sum(axis=1).T
         return right / np.maximum(total, 1e-12)

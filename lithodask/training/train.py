@@ -63,6 +63,7 @@ def best_parameters(searches: Searches, without: int | None = None) -> dict[str,
 
 
 def fit(folds: Folds, kind: type[Model], settings: Any, parameters: dict, split: Split) -> Model:
+    """Fit one kind of model on the samples outside the split's held-out fold."""
     return kind.fit(folds.training(split), settings, parameters, folds.options(split))
 
 
