@@ -192,8 +192,9 @@ def _compared(client: Client, store: Path, *settings: str) -> None:
 
 
 def papers(client: Client, scratch: Path) -> None:
-    settings = "models: [coarse_to_fine, lithodask], protocols: [paper, rows], outliers: lof"
-    _compared(client, scratch, f"compare={{{settings}, repeats: 20, validation_curves: false}}")
+    for model, protocols in (("lithodask", "[paper]"), ("coarse_to_fine", "[paper, rows]")):
+        settings = f"models: [{model}], protocols: {protocols}, outliers: lof, repeats: 20"
+        _compared(client, scratch, f"compare={{{settings}, validation_curves: false}}")
 
 
 def baselines(client: Client, scratch: Path) -> None:

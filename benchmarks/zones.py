@@ -1,6 +1,6 @@
 """How often the P10 to P90 range of net-to-gross holds the truth, in the zones of blind wells.
 
-    python -m benchmarks.zones [force2020] [geolink] [--folds 0 1] [--stores DIR]
+    python -m benchmarks.zones [force2020] [geolink] [--folds 0 1] [--stores DIR] [--set KEY=VALUE]
 
 Each fold of a data set's folds.csv is excluded from training in turn. Its wells' rows of the
 exported table are then held against their labels, which neither the model nor the range has seen.
@@ -20,6 +20,7 @@ import lithodask
 from benchmarks.common import CONFIGS, data_folder, print_table
 from lithodask.cluster.start import start_cluster
 from lithodask.config.cluster import Cluster
+from lithodask.config.load import apply_overrides
 
 _WELLS = {"force2020": "las", "geolink": "wells"}
 _NET = {
@@ -41,12 +42,15 @@ _STEP = 0.152
 _P90_OF_NORMAL = 1.2816
 
 
-def blind_zones(client: Client, name: str, store: Path, folds: list[int]) -> Iterator[pd.DataFrame]:
+def blind_zones(
+    client: Client, name: str, store: Path, folds: list[int], settings: list[str]
+) -> Iterator[pd.DataFrame]:
     """For each fold and each choice of net, the blind wells' formations that are labelled."""
     folder = data_folder() / name
     config = yaml.safe_load((CONFIGS / f"{name}.yaml").read_text(encoding="utf-8"))
     config["inputs"][0]["path"] = folder / _WELLS[name]
     config |= {"store": store, "tops": {"path": folder / "tops.csv"}}
+    apply_overrides(config, settings)
     for fold, blind in pd.read_csv(folder / "folds.csv").groupby("fold").well:
         if folds and fold not in folds:
             continue
@@ -80,12 +84,13 @@ def main() -> None:
     parser.add_argument("--folds", nargs="*", type=int, default=[], help="All, if left out.")
     parser.add_argument("--stores", type=Path, help="Keep the stores here, to use them again.")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--set", action="append", default=[], help="Override a setting.")
     options, rows = parser.parse_args(), []
     cluster = start_cluster(Cluster(workers=options.workers))
     with cluster as client, tempfile.TemporaryDirectory() as scratch:
         for name in options.names:
             store = (options.stores or Path(scratch)) / name
-            zones = pd.concat(blind_zones(client, name, store, options.folds))
+            zones = pd.concat(blind_zones(client, name, store, options.folds, options.set))
             rows += [[name, rock, *figures(own)] for rock, own in zones.groupby("rock", sort=False)]
     header = ["Data", "Net", "Wells", "Zones", "Mixed zones", "Held", "Below P10", "Above P90"]
     header += ["Held, of mixed", "The same if samples were independent", "Mean width", "Mean error"]
