@@ -24,6 +24,7 @@ from lithodask.training.scoring import (
 _POWERS = np.geomspace(0.2, 5, 57)
 # An average of trees is usually less sure than it has reason to be.
 _USUAL_GAP, _SPREAD_OF_GAPS = 0.05, 0.03
+_MOST_LOSS = 0.01  # of accuracy, for favouring rare classes
 
 Predictions = Mapping[str, Prediction]
 """Of one fold's `predicted_rows`, by model."""
@@ -176,6 +177,15 @@ def choose_blend(
         return Prediction.join([next(each)[0] for each in found])
 
     uncalibrated = answers(blends, None)
+    even = answers([replace(blend, rare_odds=1) for blend in blends], None)
+    lost = (even.answer == label[scored]).astype(int) - (uncalibrated.answer == label[scored])
+
+    def afforded(blend: Blend, without: int | None) -> Blend:
+        own = lost[folds.fold[scored] != without]
+        return replace(blend, rare_odds=1.0) if own.sum() > _MOST_LOSS * len(own) else blend
+
+    if (checked := [afforded(blend, fold) for fold, blend in enumerate(blends)]) != blends:
+        blends, uncalibrated = checked, answers(checked, None)
 
     def calibrated(blend: Blend, without: int | None) -> Blend:
         if not (used := folds.fold[scored] != without).any():  # a pooling field's only well
@@ -192,4 +202,4 @@ def choose_blend(
         for name in predictions[0]
     }
     held_out = HeldOut(scored, final.answer, final.confidence, members, accuracies)
-    return calibrated(Blend(**best_blend(results)), None), held_out
+    return calibrated(afforded(Blend(**best_blend(results)), None), None), held_out

@@ -25,6 +25,13 @@ def folder(tmp_path_factory, client):
     return folder
 
 
+def cross_validation_of(config):
+    wells = store_of(config).wells
+    records = [entry.record for _, entry in sorted(wells.scan().entries.items())]
+    data = load_training_set(Tasks(), wells.read, records, config)
+    return CrossValidation.of(Tasks(), data, config)
+
+
 def test_wells_of_several_fields_train_one_model_and_unlabelled_ones_need_no_labels(folder):
     config = load_config(quick_config(folder, models=["extra_trees"]))
     wells = store_of(config).wells
@@ -77,10 +84,7 @@ def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, cli
     def scores(most):
         settings = {"models": ["extra_trees"], "validation": {"max_samples": most}}
         config = load_config(quick_config(tmp_path, **settings))
-        wells = store_of(config).wells
-        records = [entry.record for _, entry in sorted(wells.scan().entries.items())]
-        data = load_training_set(Tasks(), wells.read, records, config)
-        return train_model(CrossValidation.of(Tasks(), data, config), config).summary["held_out"]
+        return train_model(cross_validation_of(config), config).summary["held_out"]
 
     run_config(quick_config(tmp_path), client, ["ingest"])
     for name in {f"A{number}" for number in range(1, 9)} - scores(100)["wells"].keys():
@@ -97,11 +101,19 @@ def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, cli
 def test_only_the_stored_model_of_a_large_field_gets_more_rows_for_each_tree(folder, monkeypatch):
     monkeypatch.setattr(cross_validation, "_ROWS_BEFORE_GROWTH", 100)
     config = load_config(quick_config(folder, search={"extra_trees": {"max_samples": [50]}}))
-    wells, own = store_of(config).wells, config.search.extra_trees
-    records = [entry.record for _, entry in sorted(wells.scan().entries.items())]
-    data = load_training_set(Tasks(), wells.read, records, config)
-    folds = CrossValidation.of(Tasks(), data, config).folds
-    chosen = {level.name: own.first for level in ExtraTrees.levels(data.classes.groups)}
+    folds, own = cross_validation_of(config).folds, config.search.extra_trees
+    chosen = {level.name: own.first for level in ExtraTrees.levels(folds.data.classes.groups)}
     stored, held_out = (fit(folds, ExtraTrees, own, chosen, Split(fold)) for fold in (-1, 0))
     assert folds.growth == config.search.growth
     assert stored.forests[0].sizes.mean() > 1.3 * held_out.forests[0].sizes.mean()
+
+
+def test_rare_classes_are_favoured_only_where_that_costs_little(folder):
+    def trained(odds):
+        settings = {"models": ["extra_trees"], "features": {"rare_odds": odds}}
+        config = load_config(quick_config(folder, **settings))
+        return train_model(cross_validation_of(config), config).summary
+
+    slight, costly = trained(1.01), trained(10)
+    assert [each["chosen"]["blend"]["rare_odds"] for each in (slight, costly)] == [1.01, 1]
+    assert costly["held_out"]["accuracy"] > slight["held_out"]["accuracy"] - 0.02
