@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from lithodask.config.learning import FieldSettings, Learning
+from lithodask.config.learning import FieldSettings, Interpreting
 from lithodask.config.schema import Config
 
 PAGE = Path(__file__).with_name("config.md")
@@ -34,7 +34,7 @@ def _tables(section: type[BaseModel], path: str, shown: dict[type, str]) -> Iter
         yield f"As `{shown[section]}`."
         return
     yield "| Key | Default | Meaning |\n| --- | --- | --- |"
-    inherited = Learning.model_fields if section is FieldSettings else {}
+    inherited = Interpreting.model_fields if section is FieldSettings else {}
     fields = {name: field for name, field in section.model_fields.items() if name not in inherited}
     for name, field in fields.items():
         if field.description:

@@ -19,7 +19,8 @@ from lithodask.config.load import check_config, load_config
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job, store_of
-from lithodask.project.fields import Fields
+from lithodask.project.electrofacies import electrofacies_rows
+from lithodask.project.fields import Field, Fields
 from lithodask.project.summary import model_warnings
 from lithodask.settings import suggest
 from lithodask.store.dataset import Dataset, WellKey
@@ -72,6 +73,7 @@ def run(
     stages: Names = None,
     prune: bool = False,
     retrain: bool = False,
+    refit_electrofacies: Names = None,
 ) -> run_stage.RunResult:
     """Bring the store up to date, on `client` or else on the config's cluster.
 
@@ -80,8 +82,10 @@ def run(
     every = list(run_stage.STAGES)
     asked = _as_list(stages or every)
     _check_known("stage", asked, every)
+    if refit_electrofacies and "train" not in asked:
+        raise ConfigError("refit_electrofacies needs the stage `train`")
     with _job(config, client, prune) as job:
-        job.retrain = retrain
+        job.retrain, job.refit_electrofacies = retrain, _as_list(refit_electrofacies or [])
         return run_stage.run(job, [stage for stage in every if stage in asked])
 
 
@@ -179,6 +183,21 @@ def read_zones(
     return frame
 
 
+def read_electrofacies(config: ConfigSource, field: str | None = None) -> pd.DataFrame:
+    """A row for each of a field's electrofacies: its hint, its log signature, and its labels."""
+    settings = _config(config)
+    store = _existing_store(settings)
+    return pd.DataFrame(electrofacies_rows(store, _one_field(Fields(settings, store), field)))
+
+
+def _one_field(fields: Fields, name: str | None) -> Field:
+    if name is None and len(fields.by_name) != 1:
+        raise ConfigError(f"name the field; the store has {', '.join(fields.by_name) or 'none'}")
+    name = next(iter(fields.by_name)) if name is None else name
+    _check_known("field", [name], list(fields.by_name))
+    return fields.by_name[name]
+
+
 def _select(keys: Sequence[WellKey], fields: Names, wells: Names) -> list[WellKey]:
     for place, (kind, names) in enumerate({"field": fields, "well": wells}.items()):
         if names is not None:
@@ -265,10 +284,7 @@ def load_model(config: ConfigSource, field: str | None = None) -> TrainedModel:
             return TrainedModel.open(location)
     settings = _config(config)
     fields = Fields(settings, _existing_store(settings))
-    if field is None and len(fields.by_name) != 1:
-        raise ConfigError(f"name the field; the store has {', '.join(fields.by_name) or 'none'}")
-    name = next(iter(fields.by_name)) if field is None else field
-    _check_known("field", [name], list(fields.by_name))
+    name = _one_field(fields, field).name
     warning = model_warnings(fields, store_of(settings)).get(name)
     notes = [warning.reason] if warning else []
     return TrainedModel.load(fields.model_for(fields.by_name[name]), settings, name, notes)

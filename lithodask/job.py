@@ -54,6 +54,8 @@ class Job(contextlib.AbstractContextManager):
     prune: bool = False
     given_client: Client | None = None
     retrain: bool = False
+    refit_electrofacies: Sequence[str] = ()
+    """The fields to cluster anew."""
     in_process: bool = False
     """`for_each` needs no cluster."""
     utm_zone: str = ""

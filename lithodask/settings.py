@@ -17,7 +17,7 @@ from pydantic import (
 
 T = TypeVar("T")
 # A field's own value for one of these replaces the general one; other mappings are merged.
-REPLACED_WHOLE = {"groups", "mix"}
+REPLACED_WHOLE = {"groups", "mix", "names"}
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 

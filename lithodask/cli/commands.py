@@ -54,13 +54,14 @@ def _run(
     dry_run: bool = False,
     as_json: bool = False,
     retrain: bool = False,
+    refit: Sequence[str] = (),
 ) -> None:
     from lithodask.cli import display
     from lithodask.commands import run, status
 
     stages = only or tuple(run.STAGES)
     with open_job(config, overrides, prune) as job:
-        job.retrain = retrain
+        job.retrain, job.refit_electrofacies = retrain, refit
         result = status.status(job, stages, dry_run) if dry_run else run.run(job, stages)
     if as_json:
         display.show_json(result)
@@ -129,9 +130,19 @@ def train(
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Also replace models of an earlier version.")
     ] = False,
+    refit_electrofacies: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Cluster this field's logs anew.")
+    ] = None,
 ) -> None:
     """Train the fields whose labels or settings changed."""
-    _run(config, overrides, ["train"], dry_run=dry_run, retrain=retrain)
+    _run(
+        config,
+        overrides,
+        ["train"],
+        dry_run=dry_run,
+        retrain=retrain,
+        refit=refit_electrofacies or (),
+    )
 
 
 @app.command()

@@ -16,6 +16,7 @@ from lithodask.commands.models import ModelSummary
 from lithodask.commands.run import RunResult
 from lithodask.commands.status import Status, Step
 from lithodask.experiments.results import ExperimentResult
+from lithodask.project.electrofacies import NAMED
 from lithodask.project.summary import NO_BETTER, FieldSummary
 from lithodask.store.layout import Store
 from lithodask.wording import counted
@@ -73,7 +74,7 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
                 field.field,
                 f"{field.wells:,}",
                 f"{field.samples:,}",
-                f"{field.outliers:,}" if field.predicted_wells else "-",
+                f"{field.outliers:,}" if field.predicted_wells and field.model_id else "-",
                 _accuracy(field),
                 f"{field.commonest_class_accuracy:.3f}" if field.accuracy is not None else "-",
                 field.model_id or "none",
@@ -108,6 +109,19 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             )
         if field.no_better_than_commonest:
             show(f"  This model is {NO_BETTER}.")
+        if field.electrofacies:
+            _show_electrofacies(field)
+        if field.picked_wells:
+            show(f"\n{field.field}: tops were picked in {counted(field.picked_wells, 'well')}")
+
+
+def _show_electrofacies(field: FieldSummary) -> None:
+    facies, names = field.electrofacies or [], field.named_electrofacies or {}
+    named = f"; its lithology is {NAMED}" * bool(names)
+    show(f"\n{field.field}: {len(facies)} electrofacies, fit {field.electrofacies_fit}{named}")
+    for each in facies:
+        name = f" Named {names[each.number]}." if each.number in names else ""
+        show(f"  {each.number:>2} {each.share:4.0%}  {each.hint}{name}")
 
 
 def show_models(models: Sequence[ModelSummary]) -> None:

@@ -27,7 +27,7 @@ from lithodask.store.layout import OWN_FOLDERS
 
 _FILES = {
     "las": ["well.las"],
-    "beds": ["beds.csv", "thickness.csv"],
+    "beds": ["beds.csv", "thickness.csv", "electrofacies.csv"],
     "zones": ["zones.csv", "zones.xlsx"],
     "tops": ["tops.csv"],
     "disputes": ["disputes.csv"],

@@ -180,7 +180,10 @@ def _entry_lines(entry: _ConfigEntry, folder: str) -> list[str]:
             if others := others - {settings["label"]}:
                 remarks.append(f"Other columns that may be the label: {listed(sorted(others))}")
         else:
-            remarks.append("No lithology was found: set `label`, `labels` or `model_from`.")
+            remarks.append(
+                "No lithology was found. A field with no labels gets electrofacies; for a model,"
+                " set `label`, `labels` or `model_from`."
+            )
         if height := next((name for name in unused if name_key(name) == "zloc"), None):
             columns = [f"    columns: {{tvdss: {_quoted(height)}}}"]  # Petrel's name for it
         if unused := [name for name in unused if name not in (label, height)]:

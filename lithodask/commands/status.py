@@ -8,6 +8,7 @@ from lithodask.errors import ConfigError
 from lithodask.ingest import FileRecord, file_records, pending
 from lithodask.job import Job, Problem
 from lithodask.project.advice import refusal
+from lithodask.project.electrofacies import check_refits, why_fit
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions
 from lithodask.project.summary import FieldSummary, summarise
@@ -70,15 +71,23 @@ def status(job: Job, stages: Sequence[str] = tuple(STAGES), dry_run: bool = Fals
     }
     waiting |= {name for name, field in fields.by_name.items() if fields.lacks_copy(field)}
     stale += [Step("predict", f"field {name}", "it gets a new model") for name in sorted(waiting)]
+    check_refits(job, fields)
+    fitting = {name: why for name, field in fields.by_name.items() if (why := why_fit(job, field))}
+    for name, why in fitting.items():
+        stale.append(Step("train", f"the electrofacies of field {name}", why))
+        stale.append(Step("predict", f"field {name}", "it gets new electrofacies"))
     plan = plan_predictions(job, fields)
     stale += [
         Step("predict", f"well {well.key[1]} of field {well.key[0]}", well.why)
         for well in plan.due
-        if well.key[0] not in waiting
+        if well.key[0] not in waiting and well.key[0] not in fitting
     ]
     if not stale and "report" in stages and (pages := stale_pages(job, fields)):
         stale.append(Step("report", counted(pages, "page"), "they are missing or out of date"))
     problems = job.problems + [p for name, p in plan.problems.items() if name not in waiting]
+    problems += [
+        p for name, own in plan.facies_problems.items() if name not in fitting for p in own
+    ]
     problems += [*filter(None, refusals.values()), *training_problems(job, fields)]
     stale = [step for step in stale if step.stage in stages]
     return Status(summarise(fields, job.store), stale, problems, file_records(job.store))

@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from lithodask.config.electrofacies import Electrofacies
 from lithodask.models import KINDS
 from lithodask.models.base import ModelSettings
 from lithodask.settings import Location, Many, Section, differences, located
@@ -222,7 +223,16 @@ def _field_or_file(name: str, info: ValidationInfo) -> str:
     return located(name, info) if is_model_file(name) else name
 
 
-class FieldSettings(Learning):
+class Interpreting(Learning):
+    """With the settings that a field may have its own of, but that bear on no model."""
+
+    electrofacies: Electrofacies = Electrofacies(enabled=None)
+    pick_tops: bool = Field(
+        True, description="Carry tops across to the wells of a field that have none."
+    )
+
+
+class FieldSettings(Interpreting):
     model_from: Annotated[str, AfterValidator(_field_or_file)] | None = Field(
         None, description="The field, or the `.lithodask` file, whose model this one borrows."
     )

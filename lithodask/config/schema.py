@@ -9,7 +9,7 @@ from lithodask.config.experiments import Compare, Sweep
 from lithodask.config.export import Export
 from lithodask.config.inputs import Reading
 from lithodask.config.labels import CoreShift, Correction, Exclusion
-from lithodask.config.learning import FieldSettings, Learning, NamedWell
+from lithodask.config.learning import FieldSettings, Interpreting, Learning, NamedWell
 from lithodask.config.options import Options
 from lithodask.config.report import Report
 from lithodask.redaction import without_secrets
@@ -25,7 +25,7 @@ def merged(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return both
 
 
-class Config(Learning, Reading, Section):
+class Config(Interpreting, Reading, Section):
     store: Location = Field(description="A folder or an fsspec URL.")
     storage_options: Options = Field({}, description="Passed to fsspec for URLs.")
     fields: dict[str, FieldSettings] = Field({}, description="A field's own settings, by name.")
@@ -71,7 +71,7 @@ class Config(Learning, Reading, Section):
 
     def settings_for(self, field: str) -> FieldSettings:
         """The general settings, overlaid with the field's own."""
-        general = self.model_dump(include=set(Learning.model_fields))
+        general = self.model_dump(include=set(Interpreting.model_fields))
         own = self.fields[field].model_dump(exclude_unset=True) if field in self.fields else {}
         return FieldSettings.model_validate(merged(general, own))
 

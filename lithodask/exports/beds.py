@@ -16,10 +16,11 @@ from lithodask.project.fields import Fields
 from lithodask.store.layout import Store
 from lithodask.wells.extents import TOUCHING, extents
 
-_SAMPLE_COLUMNS = ["depth", "base", "lithology", "confidence", "in_training"]
+_SAMPLE_COLUMNS = ["depth", "base", "lithology", "electrofacies", "confidence", "in_training"]
 _HEADERS = {
     "beds.csv": "field well top base thickness lithology mean_confidence in_training depth_unit",
     "thickness.csv": "field well lithology thickness share beds in_training depth_unit",
+    "electrofacies.csv": "field well top base thickness electrofacies fit depth_unit",
 }
 
 
@@ -38,10 +39,10 @@ class Bed:
         return round(self.base - self.top, DECIMALS)
 
 
-def find_beds(samples: pa.Table) -> list[Bed]:
-    """A bed ends where the lithology changes or is null, and at a gap in the log."""
+def find_beds(samples: pa.Table, column: str = "lithology") -> list[Bed]:
+    """A bed ends where the column changes or is null, and at a gap in the log."""
     tops, bases = extents(samples["depth"].to_numpy(), samples["base"].to_numpy())
-    coded = samples["lithology"].combine_chunks().dictionary_encode()
+    coded = samples[column].combine_chunks().dictionary_encode()
     names, which = coded.dictionary.to_pylist(), pc.fill_null(coded.indices, -1).to_numpy()
     breaks = (which[1:] != which[:-1]) | (tops[1:] - bases[:-1] >= TOUCHING)
     starts = np.flatnonzero(np.append(True, breaks))
@@ -102,9 +103,11 @@ def without_thin_beds(found: list[Bed], least: float) -> list[Bed]:
 
 
 def _bed_rows(beds: list[Bed], unit: str) -> Iterator[tuple]:
+    """A lithology that is only the name of an electrofacies has no confidence."""
     for bed in beds:
         depths = (in_unit(metres, unit) for metres in (bed.top, bed.base, bed.thickness))
-        yield *depths, bed.lithology, round(bed.confidence, 3), bed.in_training
+        confidence = None if np.isnan(bed.confidence) else round(bed.confidence, 3)
+        yield *depths, bed.lithology, confidence, bed.in_training
 
 
 def _thickness_rows(beds: list[Bed], unit: str) -> Iterator[tuple]:
@@ -117,8 +120,14 @@ def _thickness_rows(beds: list[Bed], unit: str) -> Iterator[tuple]:
 
 
 def _well_rows(well: PredictedWell, store: Store, min_thickness: float, unit: str) -> list[bytes]:
-    beds = without_thin_beds(find_beds(well.samples(store, _SAMPLE_COLUMNS)), min_thickness)
-    tables = _bed_rows(beds, unit), _thickness_rows(beds, unit)
+    samples = well.samples(store, _SAMPLE_COLUMNS)
+    beds, fit = (
+        without_thin_beds(find_beds(samples), min_thickness),
+        well.prediction.electrofacies_fit,
+    )
+    facies = without_thin_beds(find_beds(samples, "electrofacies"), min_thickness) if fit else []
+    facies_rows = ((*row[:4], fit) for row in _bed_rows(facies, unit))
+    tables = _bed_rows(beds, unit), _thickness_rows(beds, unit), facies_rows
     return [csv_rows((*well.key, *row, unit) for row in rows) for rows in tables]
 
 
@@ -128,4 +137,5 @@ def bed_files(
     by_well = sorted(on_workers(job, _well_rows, predicted_wells(job, fields), min_thickness, unit))
     tables = zip(*(rows for _, rows in by_well), strict=True)
     for (name, header), rows in zip(_HEADERS.items(), tables, strict=False):
-        yield name, csv_file(header.split(), rows)
+        if any(rows) or name != "electrofacies.csv":
+            yield name, csv_file(header.split(), rows)

@@ -14,6 +14,7 @@ from lithodask.errors import DamagedFileError, LithodaskError
 from lithodask.store.files import Folder
 from lithodask.store.layout import EXPORT_CODES, Store
 from lithodask.store.models import StoredModel
+from lithodask.store.predictions import PredictionRecord
 from lithodask.wells.classes import label_key
 
 Codes = dict[str, dict[str, int]]
@@ -100,11 +101,14 @@ def saved_codes(folder: Folder) -> Codes:
 
 
 def stored_classes(store: Store) -> list[ModelClasses]:
-    """Those of each model that has predictions in the store."""
+    """Those of each model that has predictions in the store, and of named electrofacies."""
     wells = store.wells.scan().entries
     labels: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    unmodelled: dict[str, list[PredictionRecord]] = defaultdict(list)
     for key, entry in store.predictions.scan().entries.items():
-        if key in wells:
+        if key in wells and not entry.record.has_model:
+            unmodelled[key[0]].append(entry.record)
+        elif key in wells:
             model = entry.record.model_field, entry.record.model_id
             labels[model][entry.record.field].update(wells[key].record.labels)
     models = []
@@ -114,6 +118,11 @@ def stored_classes(store: Store) -> list[ModelClasses]:
         except (LithodaskError, OSError):  # its wells are not exported either
             continue
         models.append(ModelClasses(card["classes"], card["settings"]["lithology"]["rename"], own))
+    for field, records in sorted(unmodelled.items()):
+        names = sorted({name for record in records for name in record.named_classes})
+        rename = {old: new for record in records for old, new in (record.rename or {}).items()}
+        spelled = {label for record in records for label in wells[field, record.well].record.labels}
+        models.append(ModelClasses(names, rename, {field: spelled}))
     return models
 
 

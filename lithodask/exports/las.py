@@ -26,6 +26,7 @@ _CLASS_CURVES = {
     "label": ("LITH_TRUE", "The given label"),
 }
 _OTHER_CURVES = {
+    "electrofacies": ("EFACIES", "Electrofacies, from 1 for the cleanest"),
     "confidence": ("LITH_CONF", "Confidence in LITH_PRED, 0 to 1"),
     "outlier": ("OUTLIER", "1 where the logs are unlike the training data"),
     "in_training": ("TRAINED", "1 where the model was trained on this label"),
@@ -192,17 +193,20 @@ def las_bytes(
     well, prediction, warning = predicted.logs, predicted.prediction, predicted.warning
     curves = [*_depth_curves(well, answers, settings.depth_unit)]
     depth, unit = curves[0].values, curves[0].unit
+    if not prediction.has_model:  # these would say that a model had found nothing amiss
+        answers = answers.drop_columns(["outlier", "in_training"])
+    always = ["lithology", "confidence"] * prediction.has_model
     legend: dict[int, str] = {}
     results = [
         _LasCurve(mnemonic, "", description, _codes_of(answers[column], codes, legend))
         for column, (mnemonic, description) in _CLASS_CURVES.items()
-        if column == "lithology" or _has_values(answers, column)
+        if column in always or _has_values(answers, column)
     ]
     for column, (mnemonic, description) in _OTHER_CURVES.items():
-        if column == "confidence" or _has_values(answers, column):
+        if column in always or _has_values(answers, column):
             values = answers[column].combine_chunks().cast(pa.float32())
             results.append(_LasCurve(mnemonic, "", description, values))
-    if settings.probabilities:
+    if settings.probabilities and prediction.has_model:
         results += _probability_curves(answers, codes)
     for name in logs.column_names:
         mnemonic = _mnemonic(name, [curve.mnemonic for curve in curves + results])
@@ -218,12 +222,17 @@ def las_bytes(
         *header_items,
     ]
     # In this section, readers differ on which colon ends a value.
-    parameters: list[Item] = [
-        *datum_items,
-        ("PROG", "", f"lithodask {__version__}", "Program"),
+    of_model: list[Item] = [
         ("MODEL", "", prediction.model_id, "Model"),
         ("MODEL_FLD", "", prediction.model_field.replace(":", ";"), "Field of the model"),
         ("TRAINED", "", "YES" if prediction.in_training else "NO", "Model trained on this well"),
+    ]
+    fit = prediction.electrofacies_fit
+    parameters: list[Item] = [
+        *datum_items,
+        ("PROG", "", f"lithodask {__version__}", "Program"),
+        *(of_model if prediction.has_model else []),
+        *([("EFACIES_FIT", "", fit, "Fit that EFACIES is numbered by")] if fit else []),
         *([("WARNING", "", warning, "Read this first")] if warning else []),
         *(
             (f"LITH_{code}", "", name.replace(":", ";"), f"Lithology code {code}")

@@ -1,5 +1,6 @@
 """Which wells an export takes, and their samples. The wells that it cannot take become problems."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,14 +11,16 @@ import pyarrow as pa
 from lithodask.errors import DamagedFileError, Failure, LithodaskError
 from lithodask.ingest.updates.planned_well import well_subject
 from lithodask.job import Job, Problem, Result
+from lithodask.project.electrofacies import NAMED
 from lithodask.project.fields import Fields
 from lithodask.project.predict import plan_predictions
 from lithodask.project.summary import NO_BETTER, model_warnings
 from lithodask.store.dataset import WellKey
 from lithodask.store.layout import Store
 from lithodask.store.models import StoredModel
-from lithodask.store.predictions import PredictionRecord
+from lithodask.store.predictions import PickedTop, PredictionRecord
 from lithodask.store.wells import WellRecord
+from lithodask.wells.classes import Classes
 
 ModelKey = tuple[str, str]
 """A model's field and its id."""
@@ -30,6 +33,7 @@ class StoredWell:
     key: WellKey
     logs: WellRecord
     is_predicted: bool
+    picked_tops: Sequence[PickedTop] = dataclasses.field(default=(), kw_only=True)
 
     def samples(self, store: Store, columns: Sequence[str]) -> pa.Table:
         """Each column from `predictions/`, else from `wells/`. One that neither has is left out."""
@@ -50,7 +54,11 @@ class PredictedWell(StoredWell):
 
     @property
     def model(self) -> ModelKey:
-        return self.prediction.model_field, self.prediction.model_id
+        """With no model, the well's field and the fit of its electrofacies stand in."""
+        own = self.prediction
+        if own.has_model:
+            return own.model_field, own.model_id
+        return own.field, f"electrofacies-{own.electrofacies_fit}"
 
 
 Selected = TypeVar("Selected", bound=StoredWell)
@@ -64,7 +72,10 @@ def stored_wells(job: Job, fields: Fields) -> list[StoredWell]:
             job.problems.append(Problem(well_subject(entry.key), _DAMAGED))
         else:
             is_predicted = entry.key in current and not current[entry.key].damaged
-            wells.append(StoredWell(entry.key, entry.record, is_predicted))
+            picked = current[entry.key].record.picked_tops if is_predicted else None
+            wells.append(
+                StoredWell(entry.key, entry.record, is_predicted, picked_tops=picked or ())
+            )
     return wells
 
 
@@ -72,13 +83,17 @@ def predicted_wells(job: Job, fields: Fields) -> list[PredictedWell]:
     """Those whose prediction is of their present logs."""
     plan, wells = plan_predictions(job, fields), []
     due = {well.key: well.why for well in plan.due}
-    warnings = model_warnings(fields, job.store)
+    warnings, named = model_warnings(fields, job.store), set()
     job.problems += warnings.values()
     for entry in (entry for field in fields.by_name.values() for entry in field.wells):
         found, subject = plan.current.get(entry.key), well_subject(entry.key)
         if entry.damaged:
             job.problems.append(Problem(subject, _DAMAGED))
-        elif found is None or found.damaged:
+        elif (
+            found is None
+            or found.damaged
+            or not (found.record.has_model or found.record.electrofacies_fit)
+        ):
             why = due.get(entry.key, "it has no prediction, and its field has no model")
             job.problems.append(Problem(subject, f"not exported: {why}"))
         else:
@@ -86,21 +101,37 @@ def predicted_wells(job: Job, fields: Fields) -> list[PredictedWell]:
                 reason = f"exported as it was last predicted, though {due[entry.key]}"
                 job.problems.append(Problem(subject, reason, left_out=False))
             warning = f"The model is {NO_BETTER}" if entry.key[0] in warnings else None
+            if found.record.electrofacies_names:
+                warning = f"The lithology is {NAMED}"
+                named.add(entry.key[0])
             stamps = entry.stamp, found.stamp
             wells.append(
                 PredictedWell(entry.key, entry.record, True, found.record, warning, stamps)
             )
+    job.problems += [
+        Problem(f"field {n}", f"its lithology is {NAMED}", False) for n in sorted(named)
+    ]
+    for name in sorted({well.key[0] for well in wells if not well.prediction.has_model}):
+        job.problems += filter(None, [plan.problems.get(name), *plan.facies_problems[name]])
     if not wells:
         raise LithodaskError("the store has no predictions to export: use `lithodask run`")
     return wells
 
 
 def model_cards(job: Job, wells: Sequence[PredictedWell]) -> dict[ModelKey, dict[str, Any]]:
-    """Of the wells' models. The wells of a model whose card cannot be read become problems."""
+    """Of the wells' models. The wells of a model whose card cannot be read become problems.
+
+    Electrofacies have a card with only their named `classes`, and the `groups` of those.
+    """
     predicted, cards = defaultdict(list), {}
     for well in wells:
         predicted[well.model].append(well)
     for model, own in sorted(predicted.items()):
+        if not own[0].prediction.has_model:
+            names = {name: 1 for well in own for name in well.prediction.named_classes}
+            classes = Classes.of([names], {}, job.config.settings_for(model[0]).lithology.groups)
+            cards[model] = {"classes": classes.names, "groups": classes.groups}
+            continue
         try:
             cards[model] = StoredModel(job.store.folder, *model).card()
         except (LithodaskError, OSError) as error:

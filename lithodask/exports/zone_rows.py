@@ -11,7 +11,7 @@ from lithodask.exports.net_to_gross import PERCENTILES, HeldOutZones, is_among
 from lithodask.exports.tables import in_unit
 from lithodask.exports.zones import ZONE_COLUMNS, WellPath, Zone, coded
 
-SAMPLE_COLUMNS = [*ZONE_COLUMNS, "lithology", "confidence", "label", "in_training"]
+SAMPLE_COLUMNS = [*ZONE_COLUMNS, "lithology", "electrofacies", "confidence", "label", "in_training"]
 Row = dict[str, Any]
 
 
@@ -69,6 +69,11 @@ def class_columns(classes: Sequence[str]) -> list[ZoneColumn]:
     return along + vertical
 
 
+def electrofacies_columns(numbers: Sequence[int]) -> list[ZoneColumn]:
+    """The thickness of each along the hole."""
+    return [ZoneColumn(f"electrofacies: {n}", "length", f"Electrofacies {n}", "") for n in numbers]
+
+
 @dataclass(frozen=True)
 class NetRules:
     """What turns one field's answers from one model into net."""
@@ -81,7 +86,7 @@ class NetRules:
 
 
 def _share(part: float, whole: float) -> float | None:
-    return round(float(part / whole), 4) if whole > 0 else None
+    return round(float(part / whole), 4) if whole > 0 and not np.isnan(part) else None
 
 
 class ZoneSums:
@@ -92,6 +97,7 @@ class ZoneSums:
         samples, net = path.samples, rules.net or ()
         names, which = coded(samples, "lithology")
         self._class = np.array([*map(rules.classes.index, names), -1])[which]
+        self._facies_numbers, self._facies = coded(samples, "electrofacies")
         self._is_net = is_among(samples, "lithology", net)
         self._is_labelled = coded(samples, "label")[1] >= 0
         self._is_truly_net = is_among(samples, "label", net)
@@ -104,6 +110,7 @@ class ZoneSums:
 
     def _row(self, zone: Zone) -> Row:
         path, (rows, tops, bases) = self._path, self._path.within(zone)
+        by_facies = np.bincount(self._facies[rows] + 1, bases - tops, len(self._facies_numbers) + 1)
         rows, tops, bases = (each[self._class[rows] >= 0] for each in (rows, tops, bases))
         along, vertical = bases - tops, path.vertical_thickness(tops, bases)
         span_tops, span_bases = np.array(zone.spans).T
@@ -115,6 +122,8 @@ class ZoneSums:
         }
         labelled = along * self._is_labelled[rows]
         lengths |= {"labelled": labelled.sum(), "in_training": along @ self._is_trained[rows]}
+        for number, own in zip(self._facies_numbers, by_facies[1:], strict=True):
+            lengths[f"electrofacies: {number}"] = own
         shares = {"mean_confidence": _share(along @ self._confidence[rows], along.sum())}
         for suffix, thickness, gross in (
             ("", along, (span_bases - span_tops).sum()),

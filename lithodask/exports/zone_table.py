@@ -24,6 +24,7 @@ from lithodask.exports.zone_rows import (
     ZoneColumn,
     ZoneSums,
     class_columns,
+    electrofacies_columns,
 )
 from lithodask.exports.zones import ZONE_COLUMNS, WellPath
 from lithodask.job import Job, Problem
@@ -72,8 +73,8 @@ def _net_rules(
     wanted = {use: job.config.net_for(use[0]) if net is None else net for use in uses}
     found = {use: {name: net_classes(name, classes[use]) for name in wanted[use]} for use in uses}
     for name in sorted({name for names in wanted.values() for name in names}):
-        asked = [use for use in uses if name in wanted[use]]
-        if not any(found[use][name] for use in asked):
+        asked = [use for use in uses if name in wanted[use] and classes[use].names]
+        if asked and not any(found[use][name] for use in asked):
             known = sorted({n for use in asked for n in classes[use].names + classes[use].groups})
             raise ConfigError(
                 f"lithology.net: no class or group is '{name}'; {suggest(name, known)}"
@@ -82,7 +83,10 @@ def _net_rules(
     for use in uses:
         own = frozenset[str]().union(*found[use].values())
         rules[use] = NetRules(cards[use[1]]["classes"], own or None)
-        if wanted[use] and not own:
+        if not classes[use].names:
+            reason = "it has no lithology, and so no net; `electrofacies.names` gives it one"
+            job.problems.append(Problem(f"field {use[0]}", reason, bool(wanted[use])))
+        elif wanted[use] and not own:
             reason = (
                 f"it has no net-to-gross, since none of its classes is {listed([*wanted[use]])}."
                 f" Name its own under fields.{as_yaml(use[0])}.lithology.net, or give [] there;"
@@ -118,6 +122,9 @@ def _with_held_out_zones(
         job.problems.extend(Problem(f"field {field}", reason, left_out) for field, _ in uses)
 
     for (model, net), uses in sharing.items():
+        if "validation" not in cards[model]:
+            no_range(uses, "named electrofacies have no measured errors")
+            continue
         if cards[model]["validation"]["split"] != "wells":
             no_range(uses, "its model was not scored on whole held-out wells")
             continue
@@ -151,7 +158,7 @@ def _well_rows(
         "well": well.key[1],
         "depth_unit": unit,
         "depth_kind": well.logs.depth_kind,
-        "model_id": well.prediction.model_id,
+        "model_id": well.model[1],
         "warning": ". ".join(_warnings(well, rules)) or None,
     }
     path = WellPath(well.samples(store, SAMPLE_COLUMNS), well.logs)
@@ -175,7 +182,9 @@ def zone_table(job: Job, fields: Fields, unit: str, net: Sequence[str] | None = 
         job.problems.append(Problem("tops", reason, left_out=False))
     classes = sorted({name for own in rules.values() for name in own.classes}, key=_alphabetical)
     by_field = {field: sorted(own.net) for (field, _), own in rules.items() if own.net}
-    return ZoneTable([*COLUMNS, *class_columns(classes)], rows, unit, by_field)
+    numbers = {int(n) for well in wells for n in well.prediction.electrofacies_samples or ()}
+    columns = [*COLUMNS, *class_columns(classes), *electrofacies_columns(sorted(numbers))]
+    return ZoneTable(columns, rows, unit, by_field)
 
 
 def _alphabetical(name: str) -> tuple[str, str]:

@@ -68,18 +68,10 @@ class Neighbours(Sized):
 
     @cached_property
     def _outlines(self) -> Array:
-        return np.array([_outline(well.blocked) for well in self.wells])
+        return np.array([outline_of(well.blocked) for well in self.wells])
 
     def _nearest(self, well: BlockedWell, allowed: Array, most: int) -> tuple[Array, Array]:
-        """The wells to align, and their distances. Likeness stands in for an unknown distance."""
-        distances = np.hypot(*(self._locations - well.location).T)
-        placed = np.flatnonzero(allowed & ~np.isnan(distances))
-        chosen = placed[np.argsort(distances[placed], kind="stable")[:most]]
-        if len(chosen) < most and len(rest := np.flatnonzero(allowed & np.isnan(distances))):
-            gaps = np.nan_to_num(np.abs(self._outlines[rest] - _outline(well)), nan=1).sum(axis=1)
-            wanted = round(_SHORTLIST * (most - len(chosen)))
-            chosen = np.append(chosen, rest[np.argsort(gaps, kind="stable")[:wanted]])
-        return chosen, distances[chosen]
+        return nearest_wells(well, self._locations, self._outlines, allowed, most)
 
     def correlate(self, well: BlockedWell, allowed: Array, most: int) -> Correlation:
         """With at most `most` of the wells that are `allowed`."""
@@ -105,7 +97,7 @@ class Neighbours(Sized):
         as if the rest did not exist. A cell for which none has a label is all NaN.
         """
         rows = np.flatnonzero(allowed[correlation.neighbours])[: self.count]
-        well, nearness = correlation.well, _nearness(correlation.distances[rows])
+        well, nearness = correlation.well, nearness_of(correlation.distances[rows])
         lenders = [self.wells[number] for number in correlation.neighbours[rows]]
         weights = correlation.fits[rows] * (nearness[:, None] / 255).astype(np.float32)
         by_logs = np.zeros((len(well.depth), self.classes), np.float32)
@@ -150,14 +142,31 @@ class Neighbours(Sized):
         return cls(**shape, wells=wells, groups=samples["groups"])
 
 
-def _outline(well: BlockedWell) -> Array:
+def nearest_wells(
+    well: BlockedWell, locations: Array, outlines: Array, allowed: Array, most: int
+) -> tuple[Array, Array]:
+    """Of the other wells that are `allowed`: the numbers of those to align, and their distances.
+
+    Likeness of outline stands in for an unknown distance.
+    """
+    distances = np.hypot(*(locations - well.location).T)
+    placed = np.flatnonzero(allowed & ~np.isnan(distances))
+    chosen = placed[np.argsort(distances[placed], kind="stable")[:most]]
+    if len(chosen) < most and len(rest := np.flatnonzero(allowed & np.isnan(distances))):
+        gaps = np.nan_to_num(np.abs(outlines[rest] - outline_of(well)), nan=1).sum(axis=1)
+        wanted = round(_SHORTLIST * (most - len(chosen)))
+        chosen = np.append(chosen, rest[np.argsort(gaps, kind="stable")[:wanted]])
+    return chosen, distances[chosen]
+
+
+def outline_of(well: BlockedWell) -> Array:
     """The top, the base and the mean of each log, on one scale."""
     counts = (~np.isnan(well.logs)).sum(axis=1)
     means = np.nansum(well.logs, axis=1, dtype=float) / np.where(counts, counts, np.nan)
     return np.append(well.depth[[0, -1]] / _DEPTH_SCALE, means)
 
 
-def _nearness(distances: Array) -> Array:
+def nearness_of(distances: Array) -> Array:
     """Weights that fall from 1 with distance. They suit any unit and any spacing of wells.
 
     An unknown distance counts as the median one.

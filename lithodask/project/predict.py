@@ -1,4 +1,4 @@
-"""`lithodask predict`: a prediction for each well whose logs or model changed."""
+"""`lithodask predict`: a prediction for each well whose logs, model or neighbours changed."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,13 +8,22 @@ from typing import Any
 from lithodask.digests import digest
 from lithodask.errors import ConfigError, Failure, LithodaskError
 from lithodask.job import Job, Problem
+from lithodask.project.electrofacies import (
+    FieldFacies,
+    expects_labels,
+    field_facies,
+    has_no_model,
+    wants_electrofacies,
+)
 from lithodask.project.fields import Field, Fields, samples_digest, well_digest
 from lithodask.project.summary import model_warnings
-from lithodask.store.dataset import Entry, WellKey
+from lithodask.project.top_sources import TopSources, lacks_tops, top_sources
+from lithodask.store.dataset import Entry, Listing, WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
 from lithodask.store.wells import WellRecord
 from lithodask.wells.label_edits import LabelEdits
+from lithodask.wells.names import as_yaml
 from lithodask.wording import listed
 
 _NAMED_WELLS = 10
@@ -25,15 +34,24 @@ class DueWell:
     """One well to predict."""
 
     key: WellKey
-    model: StoredModel
+    model: StoredModel | None
     model_digest: str
-    well_digest: str
+    curves: list[str]
     flag_above: float
     rename: dict[str, str | None] | None
     """None for a well with no labels."""
     record: WellRecord
     edits: LabelEdits
+    facies: FieldFacies
+    facies_digest: str | None
+    picked_from: str | None
+    kept: PredictionRecord | None = None
+    """Of the stored answers, where only the electrofacies or the picked tops are due."""
     why: str = ""
+
+    @property
+    def well_digest(self) -> str:
+        return well_digest(self.record, self.curves)
 
 
 @dataclass
@@ -45,17 +63,21 @@ class PredictionPlan:
     problems: dict[str, Problem]
     """By field."""
     without_model: dict[str, str]
-    """Why not, by field."""
+    """Why not, by field. One that is meant to have only electrofacies is left out."""
     damaged: list[WellKey]
+    facies_problems: dict[str, list[Problem]]
+    top_sources: dict[str, TopSources]
 
 
-def _why(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str | None:
+def _why_answer(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str | None:
     if entry is None:
         return "it has no prediction yet"
-    record = entry.record
+    record, model = entry.record, due_well.model
     if entry.damaged:
         return "its prediction is damaged or missing"
-    if (record.model_field, record.model_id) != (due_well.model.field, due_well.model.model_id):
+    if (record.model_field, record.model_id) != (
+        (model.field, model.model_id) if model else ("", "")
+    ):
         return "its model changed"
     if record.well_digest != due_well.well_digest:
         return "it changed"
@@ -68,17 +90,33 @@ def _why(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str | None
     return None if record.flag_above == due_well.flag_above else "outliers.flag_above changed"
 
 
-def edits_for(field: Field, well: WellRecord, card: dict[str, Any]) -> LabelEdits:
+def edits_for(field: Field, well: WellRecord, card: dict[str, Any] | None) -> LabelEdits:
     """The edits that a model was trained with, if it saw these labels; else the config's."""
-    seen = card["trained_on"].get(well.well, "") if card["field"] == field.name else ""
-    if seen and samples_digest(seen) == samples_digest(
+    seen = card["trained_on"].get(well.well) if card and card["field"] == field.name else None
+    if card and seen and samples_digest(seen) == samples_digest(
         well_digest(well, card["settings"]["curves"])
     ):
         return LabelEdits(**card.get("label_edits", {}).get(well.well, {}))
     return field.given_edits.get(well.well, LabelEdits())
 
 
-def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
+def _if_due(
+    well: DueWell, entry: Entry[PredictionRecord] | None, keeps_answers: bool
+) -> DueWell | None:
+    """A new fit, new names or a neighbour's new tops leave a model's answers as they are."""
+    if not keeps_answers and (why := _why_answer(entry, well)):
+        return replace(well, why=why)
+    if entry and entry.record.electrofacies_digest != well.facies_digest:
+        why = "its electrofacies or their names changed"
+    elif entry and entry.record.picked_from != well.picked_from:
+        why = "the tops that are carried across to it changed"
+    else:
+        return None
+    return replace(well, why=why, kept=entry.record if entry.record.has_model else None)
+
+
+def _usable_model(job: Job, fields: Fields, field: Field) -> tuple[StoredModel, dict[str, Any]]:
+    """And its card."""
     model = fields.model_for(field)
     card = model.card()
     curves, ingested = card["settings"]["curves"], job.config.curves_for(field.name)
@@ -90,26 +128,42 @@ def _wells_to_check(job: Job, fields: Fields, field: Field) -> list[DueWell]:
             raise LithodaskError(
                 f"model {model.model_id} needs the `{name}` that it was trained with"
             )
-    files, flag_above = digest(card["files"]), field.settings.outliers.flag_above
-    rename = field.settings.lithology.rename
-    return [
-        DueWell(
-            key,
+    return model, card
+
+
+def _wells_to_check(
+    job: Job,
+    field: Field,
+    usable: tuple[StoredModel, dict[str, Any]] | None,
+    facies: FieldFacies,
+    sources: TopSources | None,
+) -> Iterator[DueWell]:
+    own_curves, settings = job.config.curves_for(field.name), field.settings
+    model, card = usable or (None, {"files": {}, "settings": {"curves": own_curves}})
+    files = digest(card["files"])
+    for entry in (entry for entry in field.wells if not entry.damaged):
+        well, is_picked = entry.record, sources and lacks_tops(entry.record)
+        logs = well_digest(well, own_curves) if facies.fit or is_picked else None
+        yield DueWell(
+            entry.key,
             model,
             files,
-            well_digest(well, curves),
-            flag_above,
-            rename if well.labels else None,
+            card["settings"]["curves"],
+            settings.outliers.flag_above,
+            settings.lithology.rename if well.labels else None,
             well,
-            edits_for(field, well, card),
+            edits_for(field, well, card if usable else None),
+            facies,
+            facies.fit and digest(facies.fit, facies.names, facies.groups, logs),
+            digest(sources.digest, logs) if sources and is_picked else None,
         )
-        for key, well in ((entry.key, entry.record) for entry in field.wells if not entry.damaged)
-    ]
 
 
 def _left_out(field: Field, reason: str, plan: PredictionPlan) -> Problem:
-    kept = [entry.record.well for entry in field.wells if entry.key in plan.current]
-    others = [entry.record.well for entry in field.wells if entry.key not in plan.current]
+    found = (plan.current.get(entry.key) for entry in field.wells)
+    answered = {entry.key for entry in found if entry and entry.record.has_model}
+    kept = [entry.record.well for entry in field.wells if entry.key in answered]
+    others = [entry.record.well for entry in field.wells if entry.key not in answered]
     if others:
         reason += f". Unpredicted wells: {listed(others, _NAMED_WELLS)}"
     if kept:
@@ -117,31 +171,59 @@ def _left_out(field: Field, reason: str, plan: PredictionPlan) -> Problem:
     return Problem(f"field {field.name}", reason)
 
 
+def _model_or_problem(
+    job: Job, fields: Fields, field: Field, plan: PredictionPlan
+) -> tuple[StoredModel, dict[str, Any]] | None:
+    reason = ""
+    if has_no_model(field) and wants_electrofacies(field):
+        if not expects_labels(job.config, fields, field):
+            return None
+        if any(other.candidates for other in fields.by_name.values()):
+            setting = f"fields.{as_yaml(field.name)}.electrofacies"
+            reason = f"; or set `{setting}: true` to accept electrofacies alone"
+    try:
+        return _usable_model(job, fields, field)
+    except LithodaskError as error:
+        plan.without_model[field.name] = f"{error}{reason}"
+        plan.problems[field.name] = _left_out(field, f"{error}{reason}", plan)
+        return None
+
+
+def _plan_field(
+    job: Job, fields: Fields, field: Field, listing: Listing[PredictionRecord], plan: PredictionPlan
+) -> None:
+    for well in field.wells:
+        # An older model's answers stay until there are better ones, but only for the same logs.
+        entry = listing.entries.get(well.key)
+        if entry and entry.record.well_digest == well_digest(well.record, entry.record.curves):
+            plan.current[well.key] = entry
+    usable, facies = _model_or_problem(job, fields, field, plan), field_facies(job, field)
+    plan.facies_problems[field.name] = facies.problems
+    if sources := top_sources(job.config, field):
+        plan.top_sources[field.name] = sources
+    for due_well in _wells_to_check(job, field, usable, facies, sources):
+        key, entry = due_well.key, listing.entries.get(due_well.key)
+        has_answers = bool(entry and key in plan.current and entry.record.has_model)
+        keeps_answers = has_answers and field.name in plan.problems
+        if keeps_answers and entry and entry.damaged:
+            continue
+        if not (usable or keeps_answers or due_well.facies_digest or due_well.picked_from):
+            if not has_answers:
+                plan.current.pop(key, None)  # nothing is left to say of it
+            continue
+        if found := _if_due(due_well, entry, keeps_answers):
+            plan.due.append(found)
+        is_stray = plan.unreadable and job.store.predictions.file(key) in plan.unreadable
+        if is_stray or (entry and entry.damaged):
+            plan.damaged.append(key)
+
+
 def plan_predictions(job: Job, fields: Fields) -> PredictionPlan:
     listing = job.store.predictions.scan()
-    found, plan = listing.entries, PredictionPlan([], {}, [], listing.unreadable, {}, {}, [])
+    plan = PredictionPlan([], {}, [], listing.unreadable, {}, {}, [], {}, {})
     for field in fields.by_name.values():
-        for well in field.wells:
-            # An older model's answers stay until there are better ones, but only for the same logs.
-            entry = found.get(well.key)
-            if entry and entry.record.well_digest == well_digest(well.record, entry.record.curves):
-                plan.current[well.key] = entry
-        try:
-            wells = _wells_to_check(job, fields, field)
-        except LithodaskError as error:
-            plan.without_model[field.name] = str(error)
-            plan.problems[field.name] = _left_out(field, str(error), plan)
-            continue
-        for due_well in wells:
-            if why := _why(found.get(due_well.key), due_well):
-                plan.due.append(replace(due_well, why=why))
-            entry = found.get(due_well.key)
-            is_stray = (
-                plan.unreadable and job.store.predictions.file(due_well.key) in plan.unreadable
-            )
-            if is_stray or (entry and entry.damaged):
-                plan.damaged.append(due_well.key)
-    plan.obsolete = sorted(found.keys() - plan.current.keys())
+        _plan_field(job, fields, field, listing, plan)
+    plan.obsolete = sorted(listing.entries.keys() - plan.current.keys())
     return plan
 
 
@@ -172,11 +254,15 @@ def predict(job: Job) -> None:
     plan, predictions = plan_predictions(job, fields), job.store.predictions
     fields.models.save_index()
     job.problems.extend(plan.problems.values())
+    job.problems += [problem for own in plan.facies_problems.values() for problem in own]
     job.counts["wells_predicted"] = 0
     if plan.due:
+        from lithodask.project.pick_tops import top_neighbours
         from lithodask.project.predict_well import predict_well
 
-        for due_well, outcome in job.for_each("Predicting", predict_well, plan.due, job.store):
+        picked = sorted({well.key[0] for well in plan.due if well.picked_from})
+        shared = job.store, {name: top_neighbours(job, plan.top_sources[name]) for name in picked}
+        for due_well, outcome in job.for_each("Predicting", predict_well, plan.due, *shared):
             if isinstance(outcome, Failure):
                 subject = f"well {due_well.key[1]} of field {due_well.key[0]}"
                 kept = "; it keeps an earlier prediction" if due_well.key in plan.current else ""

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lithodask.arrays import Array
+from lithodask.features.picking import Pick
+from lithodask.models.electrofacies import FaciesClusters
 from lithodask.models.field_model import FieldModel, WellPrediction
+from lithodask.project.electrofacies import FieldFacies
 from lithodask.project.fields import samples_digest
+from lithodask.project.fit_electrofacies import logs_of_rock
+from lithodask.project.pick_tops import TopNeighbours, picked_columns
 from lithodask.project.reading import missing_inputs
 from lithodask.store.dataset import Entry
+from lithodask.store.electrofacies import read_electrofacies
 from lithodask.store.layout import Store
 from lithodask.store.model_files import LoadedModel, cached_model
+from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
 from lithodask.store.wells import WellRecord
 from lithodask.training.samples import identifiers_of
@@ -29,11 +36,13 @@ if TYPE_CHECKING:
     from lithodask.project.predict import DueWell
 
 REASONS = ["no reading of the rock", "padding"]
+_UNNAMED = "its electrofacies has no name"
 _DECIMALS = 4  # more would be noise, and treble the file
 _FROM_THE_WELL = (
     *("field", "well", "depth", "base", "tvd", "tvdss"),
     *("formation", "formation_group", "bad_hole"),
 )
+Columns = dict[str, pa.Array | pa.ChunkedArray]
 
 
 def _copied(well: pa.Table, name: str) -> pa.ChunkedArray | pa.Array:
@@ -85,11 +94,13 @@ def answer_columns(
     }
 
 
-def _held_out(loaded: LoadedModel, due: DueWell, depth: Array) -> tuple[Array, Array]:
+def _held_out(
+    loaded: LoadedModel, stored_field: str, due: DueWell, depth: Array
+) -> tuple[Array, Array]:
     answer, confidence = np.full(len(depth), -1), np.full(len(depth), np.nan)
     field, well = due.key
     is_same = samples_digest(loaded.trained_on.get(well, "")) == samples_digest(due.well_digest)
-    if is_same and (field == due.model.field or "reading" in loaded.card):
+    if is_same and (field == stored_field or "reading" in loaded.card):
         stored = loaded.held_out
         own = stored["well"] == list(loaded.trained_on).index(well)
         rows = np.searchsorted(depth, stored["depth"][own])
@@ -133,8 +144,41 @@ def identifiers_for(loaded: LoadedModel, record: WellRecord) -> list[str]:
     return identifiers_of(replace(record, field=field))
 
 
-def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
-    loaded, table = cached_model(due.model, due.model_digest), store.wells.read(due.key)
+def _blank_record(due: DueWell, rows: int) -> PredictionRecord:
+    return PredictionRecord(
+        *due.key,
+        well_digest=due.well_digest,
+        curves=due.curves,
+        flag_above=due.flag_above,
+        model_field="",
+        model_id="",
+        rows=rows,
+        predicted=0,
+        outliers=0,
+        mean_confidence=None,
+        missing_curves=[curve for curve in due.curves if curve not in due.record.readings],
+        outside_training=False,
+        in_training=False,
+        rename=due.rename,
+        label_edits=due.edits.digest,
+    )
+
+
+def _unanswered(due: DueWell, table: pa.Table) -> tuple[Columns, PredictionRecord]:
+    """For a well with no model."""
+    spellings, which = spellings_of(mended(table, due.edits))
+    classes = Classes.of([dict.fromkeys(spellings, 1)], due.rename or {}, {})
+    flags = dict.fromkeys(
+        ("outlier", "outside_training", "in_training"), pa.repeat(False, len(table))
+    )
+    label = _named([*map(classes.name_of, spellings)], which)
+    return {"label": label, **flags}, _blank_record(due, len(table))
+
+
+def _answered(
+    due: DueWell, stored: StoredModel, table: pa.Table
+) -> tuple[Columns, PredictionRecord]:
+    loaded = cached_model(stored, due.model_digest)
     model, (field, well) = loaded.model, due.key
     table, notes = as_model_sees(table, due.record, loaded)
     curves, classes = model.feature_set.curves, model.classes
@@ -144,22 +188,20 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     # The same logs under another name, or in a field that borrows, prove no more than the first.
     was_seen = samples_digest(due.well_digest) in map(
         samples_digest, loaded.trained_on.values()
-    ) or (field == due.model.field and well in loaded.trained_on)
+    ) or (field == stored.field and well in loaded.trained_on)
     spellings, which = spellings_of(mended(table, due.edits))
     labels = _label_classes(spellings, classes, due.rename or {})
     known = np.array([*map(classes.names.__contains__, labels), False])[which]
     is_scored = prediction.answered & ~excluded_rows(table, due.edits)
     in_training = was_seen & known & is_scored
-    held_out, held_out_confidence = _held_out(loaded, due, logs.depth)
+    held_out, held_out_confidence = _held_out(loaded, stored.field, due, logs.depth)
     columns = {
-        **{name: _copied(table, name) for name in _FROM_THE_WELL},
         **answer_columns(model, prediction, padding_of(table), due.flag_above),
         "label": _named(labels, which),
-        "model_id": pa.repeat(due.model.model_id, len(table)),
+        "model_id": pa.repeat(stored.model_id, len(table)),
         "in_training": pa.array(in_training),
         "held_out": _named(classes.names, held_out),
         "held_out_confidence": _numbers(held_out_confidence),
-        **dict.fromkeys(("electrofacies", "formation_picked"), pa.nulls(len(table))),
     }
     unseen = pa.array(is_scored & (not was_seen))
     spellings, which = spellings_of(table)  # as delivered: corrections would flatter the model
@@ -167,28 +209,99 @@ def predict_well(due: DueWell, store: Store) -> Entry[PredictionRecord]:
     truth, answer = delivered.filter(unseen), columns["lithology"].filter(unseen)
     confidence = prediction.blended.confidence
     lacking = np.flatnonzero(np.isnan(logs.readings).all(axis=0))
-    record = PredictionRecord(
-        field=field,
-        well=well,
-        well_digest=due.well_digest,
-        curves=curves,
-        flag_above=due.flag_above,
-        model_field=due.model.field,
-        model_id=due.model.model_id,
-        rows=len(table),
+    return columns, replace(
+        _blank_record(due, len(table)),
+        model_field=stored.field,
+        model_id=stored.model_id,
         predicted=len(confidence),
         outliers=int((prediction.lof > due.flag_above).sum()),
         mean_confidence=round(float(confidence.mean()), _DECIMALS) if len(confidence) else None,
         missing_curves=[curves[column] for column in lacking],
         outside_training=prediction.outside_training,
         in_training=bool(in_training.any()),
-        rename=due.rename,
-        label_edits=due.edits.digest,
-        unseen_labels={
-            n["values"]: n["counts"] for n in pc.value_counts(truth.drop_null()).to_pylist()
-        },
+        unseen_labels=_counts(truth),
         unseen_right=pc.sum(pc.equal(truth, answer)).as_py() or 0,
-        columns=len(PREDICTION_SCHEMA),
         notes=notes or None,
     )
-    return store.predictions.write(pa.Table.from_pydict(columns, PREDICTION_SCHEMA), record)
+
+
+def _named_columns(
+    facies: FieldFacies, numbers: Array, texts: list[str], padding: Array
+) -> Columns:
+    """The lithology that the user's names give. It has no confidence: nothing has tested it."""
+    lithology = _named([*map((facies.names or {}).get, texts)], numbers)
+    why_not = np.where(numbers >= 0, len(REASONS), padding)
+    return {
+        "lithology": lithology,
+        "group": _named([*map((facies.groups or {}).get, texts)], numbers),
+        "reason": _named([*REASONS, _UNNAMED], np.where(lithology.is_valid(), -1, why_not)),
+        "model_id": pa.repeat(f"electrofacies-{facies.fit}", len(numbers)),
+    }
+
+
+def _counts(values: pa.Array) -> dict[str, int]:
+    return dict(
+        sorted((n["values"], n["counts"]) for n in pc.value_counts(values.drop_null()).to_pylist())
+    )
+
+
+def _with_electrofacies(
+    columns: Columns, record: PredictionRecord, due: DueWell, store: Store, table: pa.Table
+) -> tuple[Columns, PredictionRecord]:
+    fitted = due.facies.fit and read_electrofacies(store.folder, record.field)
+    if not fitted:
+        return columns, record
+    clusters, texts = FaciesClusters.load(fitted.clusters), [each.number for each in fitted.facies]
+    numbers = clusters.numbers(logs_of_rock(table, clusters.feature_set))
+    columns = columns | {"electrofacies": _named(texts, numbers)}
+    if due.facies.names and not record.has_model:
+        columns |= _named_columns(due.facies, numbers, texts, padding_of(table))
+        named = len(table) - columns["lithology"].null_count
+        record = replace(record, electrofacies_names=due.facies.names, predicted=named)
+    labels = (_counts(columns["label"].filter(numbers == number)) for number in range(len(texts)))
+    return columns, replace(
+        record,
+        electrofacies_fit=fitted.fit,
+        electrofacies_digest=due.facies_digest,
+        electrofacies_samples=_counts(columns["electrofacies"]),
+        electrofacies_labels={text: own for text, own in zip(texts, labels, strict=True) if own},
+    )
+
+
+def _with_tops(
+    columns: Columns, record: PredictionRecord, due: DueWell, picks: list[Pick] | None
+) -> tuple[Columns, PredictionRecord]:
+    """`picks` is None for a well that keeps the tops that it was given, if any."""
+    if picks is not None:
+        formations, tops = picked_columns(columns["depth"].to_numpy(), picks)
+        columns = columns | formations
+        record = replace(record, picked_from=due.picked_from, picked_tops=tops)
+    has_unit = pc.or_(columns["formation"].is_valid(), columns["formation_group"].is_valid())
+    return columns | {"formation_picked": pc.if_else(has_unit, picks is not None, None)}, record
+
+
+def _kept(record: PredictionRecord, store: Store) -> tuple[Columns, PredictionRecord]:
+    """A model's stored answers, less the electrofacies and the picked tops."""
+    stored = store.predictions.read((record.field, record.well))
+    columns = {name: stored[name] for name in stored.column_names if name != "electrofacies"}
+    own = [name for name in vars(record) if name.startswith(("electrofacies_", "picked_"))]
+    cleared: dict[str, Any] = dict.fromkeys(own)
+    return columns, replace(record, **cleared)
+
+
+def predict_well(
+    due: DueWell, store: Store, neighbours: Mapping[str, TopNeighbours | None]
+) -> Entry[PredictionRecord]:
+    """The model reads the well as it is stored, so no picked top can reach it."""
+    table, picker = store.wells.read(due.key), neighbours.get(due.key[0])
+    if due.kept:
+        columns, record = _kept(due.kept, store)
+    else:
+        columns, record = _answered(due, due.model, table) if due.model else _unanswered(due, table)
+    columns |= {name: _copied(table, name) for name in _FROM_THE_WELL}
+    columns, record = _with_electrofacies(columns, record, due, store, table)
+    picks = picker.pick(store, table) if picker and due.picked_from else None
+    columns, record = _with_tops(columns, record, due, picks)
+    whole = {name: columns.get(name, pa.nulls(len(table))) for name in PREDICTION_SCHEMA.names}
+    record = record if due.kept else replace(record, columns=len(PREDICTION_SCHEMA))
+    return store.predictions.write(pa.Table.from_pydict(whole, PREDICTION_SCHEMA), record)

@@ -8,7 +8,9 @@ from typing import Any
 
 from lithodask.errors import LithodaskError
 from lithodask.job import Problem
+from lithodask.project.electrofacies import stored_fit
 from lithodask.project.fields import Field, Fields
+from lithodask.store.electrofacies import FaciesDescription
 from lithodask.store.layout import Store
 from lithodask.store.predictions import PredictionRecord
 
@@ -53,6 +55,12 @@ class FieldSummary:
     unseen: UnseenScore | None = None
     """For a model that is borrowed or pinned."""
     no_better_than_commonest: bool = False
+    electrofacies_fit: str | None = None
+    electrofacies: list[FaciesDescription] | None = None
+    named_electrofacies: dict[str, str] | None = None
+    """By number, where names give the field's lithology."""
+    picked_wells: int = 0
+    """Wells with picked tops."""
 
 
 def is_no_better(scores: dict[str, Any]) -> bool:
@@ -106,6 +114,13 @@ def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
         figures = {}
         with contextlib.suppress(LithodaskError):  # why it has no model is among the problems
             figures = _model_figures(fields.model_for(field).card(), field, predicted)
+        if fitted := stored_fit(store.folder, field):
+            names = (r.electrofacies_names for r in predicted if r.electrofacies_fit == fitted.fit)
+            figures |= {
+                "electrofacies_fit": fitted.fit,
+                "electrofacies": fitted.facies,
+                "named_electrofacies": next(names, None),
+            }
         summaries.append(
             FieldSummary(
                 field.name,
@@ -115,6 +130,7 @@ def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
                 predicted_wells=len(predicted),
                 outliers=sum(record.outliers for record in predicted),
                 stored_models=fields.models.ids(field.name),
+                picked_wells=sum(bool(record.picked_tops) for record in predicted),
                 **figures,
             )
         )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lithodask.errors import LithodaskError
 from lithodask.job import Job, Problem
 from lithodask.project.advice import advice, refusal, unknown_names
+from lithodask.project.electrofacies import check_refits, fit_due_electrofacies
 from lithodask.project.fields import Field, Fields
 from lithodask.store.layout import CHECKPOINTS
 
@@ -14,9 +15,11 @@ _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish an
 
 
 def train(job: Job) -> None:
-    """Give each field the model that its labels and settings call for."""
+    """Give each field the model and the electrofacies that its labels and settings call for."""
     fields = with_lenders_checked(job)
+    check_refits(job, fields)
     job.problems += unknown_names(job.config, fields)
+    fit_due_electrofacies(job, fields)
     stale = []
     for field in [field for field in fields.by_name.values() if field.trains]:
         if problem := refusal(field):

@@ -82,6 +82,8 @@ class PredictionRecord:
     notes: list[str] | None = None
     """What the model could not use of the well, and what a model file missed in it."""
     electrofacies_fit: str | None = None
+    electrofacies_digest: str | None = None
+    """Of the fit, its names, and all that it reads of the well."""
     electrofacies_names: dict[str, str] | None = None
     """By number, where they give the well its `lithology`: named, and not validated."""
     electrofacies_samples: dict[str, int] | None = None
@@ -89,7 +91,7 @@ class PredictionRecord:
     electrofacies_labels: dict[str, dict[str, int]] | None = None
     """Labelled samples by number, then by class."""
     picked_from: str | None = None
-    """A digest of the wells whose tops were carried across to this one."""
+    """A digest of this well and of those whose tops were carried across to it."""
     picked_tops: list[PickedTop] | None = None
     """From the top down."""
 
@@ -97,6 +99,10 @@ class PredictionRecord:
     def has_model(self) -> bool:
         """Without one, `model_id` is empty and the well has only electrofacies or picked tops."""
         return bool(self.model_id)
+
+    @property
+    def named_classes(self) -> list[str]:
+        return sorted(set((self.electrofacies_names or {}).values()))
 
 
 def electrofacies_against_labels(records: Iterable[PredictionRecord]) -> dict[str, dict[str, int]]:

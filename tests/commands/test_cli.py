@@ -51,7 +51,7 @@ def test_a_mistake_gets_one_line_and_touches_nothing(command, tmp_path, argument
 def test_a_run_ends_with_each_fields_figures_and_names_what_it_left_out(command, tmp_path, client):
     write_wells(tmp_path, fields=["[bold]A"])
     write_well(tmp_path, "B1", "B", labelled=False)
-    field = run_config(quick_config(tmp_path), client).fields[1]
+    field = run_config(quick_config(tmp_path, electrofacies=False), client).fields[1]
     status, output, errors = command("run", "lithodask.yaml")
     assert status == 3
     assert "fields.B.model_from" in errors

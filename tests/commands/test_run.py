@@ -132,7 +132,7 @@ def test_the_papers_method_gives_one_models_own_answer(tmp_path, client):
 def test_a_field_with_no_labels_is_named_until_it_borrows_a_model(tmp_path, client):
     write_wells(tmp_path)
     write_well(tmp_path, "B1", "B", labelled=False)
-    (problem,) = run_config(quick_config(tmp_path), client, CORE).problems
+    (problem,) = run_config(quick_config(tmp_path, electrofacies=False), client, CORE).problems
     assert problem.left_out
     assert "fields.B.model_from" in problem.reason
     assert "B1" in problem.reason
