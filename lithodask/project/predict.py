@@ -93,8 +93,10 @@ def _why_answer(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str
 def edits_for(field: Field, well: WellRecord, card: dict[str, Any] | None) -> LabelEdits:
     """The edits that a model was trained with, if it saw these labels; else the config's."""
     seen = card["trained_on"].get(well.well) if card and card["field"] == field.name else None
-    if card and seen and samples_digest(seen) == samples_digest(
-        well_digest(well, card["settings"]["curves"])
+    if (
+        card
+        and seen
+        and samples_digest(seen) == samples_digest(well_digest(well, card["settings"]["curves"]))
     ):
         return LabelEdits(**card.get("label_edits", {}).get(well.well, {}))
     return field.given_edits.get(well.well, LabelEdits())

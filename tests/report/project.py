@@ -35,7 +35,8 @@ def write_tables(folder):
 
 
 def configure(folder, **settings):
-    return quick_config(folder, fields={"Borrower": {"model_from": "A"}}, **settings)
+    fields = {"Borrower": {"model_from": "A"}, "Unlabelled": {"electrofacies": False}}
+    return quick_config(folder, fields=fields, **settings)
 
 
 @functools.cache
@@ -95,6 +96,7 @@ def section_config(folder, **settings):
         folder,
         **{key: {"path": path} for key, path in tables.items()},
         labels={"path": "core.csv"},
+        pick_tops=False,
         models=["extra_trees"],
         search={"extra_trees": {"n_estimators": [10], "max_depth": [12]}},
         outliers={"contamination": [0]},
