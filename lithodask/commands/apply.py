@@ -91,7 +91,7 @@ def _write_parquet(job: Job, to: Destination) -> None:
 def _answer(job: Job, archive: ModelArchive) -> Job:
     """Predict every stored well with the model, and return the job whose fields borrow it."""
     names = sorted({field for field, _ in job.store.wells.scan().entries})
-    borrowing = FieldSettings(model_from=archive.location)
+    borrowing = FieldSettings(model_from=archive.location, pick_tops=False)
     config = job.config.model_copy(update={"fields": dict.fromkeys(names, borrowing)})
     job = replace(job, config=config)
     job.store.folder.write_json(EXPORT_CODES, dict.fromkeys(names, archive.card["codes"]))

@@ -9,10 +9,17 @@ import numpy as np
 from lithodask.arrays import Array
 from lithodask.features.blocking import CELL, BlockedWell
 from lithodask.features.neighbours import nearness_of
-from lithodask.features.top_votes import GivenTop, TopVotes, WellWithTops, top_votes
+from lithodask.features.top_votes import (
+    GivenTop,
+    TopVotes,
+    WellWithTops,
+    correlates,
+    likeness,
+    top_votes,
+)
 
 NEIGHBOURS = 24
-_MISFIT_WEIGHT = 3.0
+_NEAREST = 6  # a well that correlates with none of these gets no tops
 _AGREEING = 12.0  # metres apart at which two votes support each other by half
 _DOUBT = 0.6  # a weight against every top, so that one poor match is no evidence
 _CLEAR = 0.095
@@ -74,7 +81,7 @@ def _ballots(
     for neighbour, own, near in zip(neighbours, votes, nearness, strict=True):
         tops = {top.key: top for top in neighbour.tops} | tops
         for each in own:
-            weights = near * np.exp(-_MISFIT_WEIGHT * each.misfit)
+            weights = near * likeness(each.misfit)
             reaching += weights
             for key, depth in each.depths.items():
                 if weight := weights[well.cells_at(np.array(depth))]:
@@ -132,6 +139,8 @@ def pick_tops(
 
     The neighbours come nearest first; an unknown distance is NaN. The well's own tops are not read.
     """
+    if not any(correlates(well, neighbour) for neighbour in neighbours[:_NEAREST]):
+        return []
     votes = [top_votes(well, neighbour) for neighbour in neighbours]
     ballots = _ballots(well.blocked, neighbours, votes, nearness_of(distances))
     return _in_order(ballots, _lies_above(neighbours), well.blocked.thickness)

@@ -19,6 +19,8 @@ _COSTS = Costs(repeat=0.45, skip=0.35, jump=4.0, most=1.5)
 _SHAPE_WEIGHT = 1.75
 _SHAPE_LENGTH = 100.0  # metres
 _MISFIT_LENGTH = 15.0  # metres
+_MISFIT_WEIGHT = 3.0
+_BEYOND_CHANCE = 1.2  # times as good a match as the well gets upside down
 _SQUEEZED = 0.1  # of a unit's thickness in the neighbour; with less, the well lacks the unit
 _WIDEST_GAP = 5.0  # metres; a top within a wider gap of the logs has no known depth
 
@@ -88,6 +90,21 @@ class TopVotes:
     """For each of the well's cells; infinite where the neighbour has nothing level with it."""
     absent: set[tuple[str, str]]
     """The units that the well lacks."""
+
+
+def likeness(misfit: Array) -> Array:
+    """From 1 for logs that are the same, down to 0."""
+    return np.exp(-_MISFIT_WEIGHT * misfit)
+
+
+def correlates(well: WellWithTops, neighbour: WellWithTops) -> bool:
+    """Whether they share an order of beds: any two wells of like rocks can be made to align."""
+    upside_down = well.items._replace(values=np.ascontiguousarray(well.items.values[:, ::-1]))
+    own, by_chance = (
+        likeness(cheapest_path(items, neighbour.items, _COSTS)[1]).mean()
+        for items in (well.items, upside_down)
+    )
+    return bool(own > _BEYOND_CHANCE * by_chance)
 
 
 def _misfit(differences: Array, depth: Array) -> Array:

@@ -77,7 +77,7 @@ def test_tops_are_picked_in_order_and_an_absent_one_is_left_out(project):
     own = table[table.well == "A1"]
     assert (own.source == "given").all() and own["uncertainty (m)"].isna().all()
     assert own["top (m)"].iloc[0] == pytest.approx(given["A1"]["Ash Fm."])
-    assert not (table[table.well == "unrelated"]["uncertainty (m)"] < 60).any()
+    assert "unrelated" not in set(table.well)
 
 
 def test_they_are_marked_and_serve_the_zones(project, client):
@@ -88,6 +88,12 @@ def test_they_are_marked_and_serve_the_zones(project, client):
     zones = lithodask.read_zones(project[0] / "lithodask.yaml", client=client)
     own = zones[(zones.well == "whole") & (zones.level == "group")]
     assert own.zone.tolist() == ["Upper Gp.", "Lower Gp."] and own.picked.all()
+
+
+def test_a_figure_marks_them(project):
+    config = project[0] / "lithodask.yaml"
+    assert "picked" not in lithodask.plot_well(config, "A1").draw("svg").decode()
+    assert "Birch Fm. (picked, ±" in lithodask.plot_well(config, "whole").draw("svg").decode()
 
 
 def test_they_never_feed_the_lithology_model(folder, client):
