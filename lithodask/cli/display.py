@@ -17,7 +17,7 @@ from lithodask.commands.run import RunResult
 from lithodask.commands.status import Status, Step
 from lithodask.experiments.results import ExperimentResult
 from lithodask.project.electrofacies import NAMED
-from lithodask.project.summary import NO_BETTER, FieldSummary
+from lithodask.project.summary import NO_BETTER, FieldSummary, picking_in_words
 from lithodask.store.layout import Store
 from lithodask.wording import counted
 
@@ -111,8 +111,9 @@ def _show_fields(fields: Sequence[FieldSummary]) -> None:
             show(f"  This model is {NO_BETTER}.")
         if field.electrofacies:
             _show_electrofacies(field)
-        if field.picked_wells:
+        if field.picked_wells or field.picking_score:
             show(f"\n{field.field}: tops were picked in {counted(field.picked_wells, 'well')}")
+            show(f"  {picking_in_words(field.picking_score)}")
 
 
 def _show_electrofacies(field: FieldSummary) -> None:

@@ -11,22 +11,24 @@ import pyarrow as pa
 
 from lithodask.arrays import Array
 from lithodask.config.learning import Learning
-from lithodask.digests import digest
+from lithodask.digests import derive_seed, digest
 from lithodask.errors import Failure
 from lithodask.features.blocking import BlockedWell
 from lithodask.features.context import FeatureSet
 from lithodask.features.neighbours import nearest_wells, outline_of
 from lithodask.features.picking import NEIGHBOURS, Pick, pick_tops
-from lithodask.features.top_votes import WellWithTops
+from lithodask.features.top_votes import WellWithTops, given_tops
 from lithodask.job import Job, Problem
 from lithodask.project.top_sources import TopSources
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import safe_name
 from lithodask.store.layout import Store
-from lithodask.store.predictions import PickedTop
+from lithodask.store.predictions import PickedTop, PickingScore
 from lithodask.training.drawing import feature_set_of
 from lithodask.wells.logs import logs_of
 from lithodask.wells.tops import formations_of_samples
+
+_MOST_HELD_OUT = 12
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,15 @@ class TopNeighbours:
     """Each with a digest of what is read of it."""
     locations: Array
     outlines: Array
+    score: PickingScore | None = None
 
-    def pick(self, store: Store, table: pa.Table) -> list[Pick]:
+    def pick(self, store: Store, table: pa.Table, without: WellKey | None = None) -> list[Pick]:
         """The tops of a well of the field, which is given as it is in `wells/`."""
         chosen = self.feature_set
         well = WellWithTops(BlockedWell.of(logs_of(table, chosen.curves), chosen), [])
-        every = np.ones(len(self.wells), bool)
+        allowed = np.array([key != without for key, _ in self.wells])
         numbers, distances = nearest_wells(
-            well.blocked, self.locations, self.outlines, every, NEIGHBOURS
+            well.blocked, self.locations, self.outlines, allowed, NEIGHBOURS
         )
         features = json.dumps(asdict(chosen))
         neighbours = [_with_tops(store, *self.wells[number], features) for number in numbers]
@@ -83,7 +86,49 @@ def top_neighbours(job: Job, sources: TopSources) -> TopNeighbours | None:
     if not all(own in places for own in wanted.values()):
         return None
     table = np.array([places[own] for own in wanted.values()])
-    return TopNeighbours(chosen, list(wanted.items()), table[:, :2], table[:, 2:])
+    neighbours = TopNeighbours(chosen, list(wanted.items()), table[:, :2], table[:, 2:])
+    return replace(neighbours, score=_score(job, sources, neighbours))
+
+
+def _held_out(
+    key: WellKey, store: Store, neighbours: TopNeighbours
+) -> tuple[int, list[tuple[float, float]]]:
+    """How many tops a well was given, and the error and uncertainty of each that is picked."""
+    table = store.wells.read(key)
+    tops = given_tops(logs_of(table, neighbours.feature_set.curves))
+    given = {top.key: top.depth for top in tops if top.level != "base"}
+    return len(given), [
+        (abs(pick.top.depth - given[pick.top.key]), pick.uncertainty)
+        for pick in neighbours.pick(store, table, without=key)
+        if pick.is_clear and pick.top.key in given
+    ]
+
+
+def _score(job: Job, sources: TopSources, neighbours: TopNeighbours) -> PickingScore | None:
+    """From a draw of the wells with tops. It is kept under `state/` until they change."""
+    if len(neighbours.wells) < 2:
+        return None
+    file, own = f"state/tops/{safe_name(sources.field)}.score.json", digest(neighbours.wells)
+    if known := job.store.folder.read_index(file).get(own):
+        return known
+    keys = sorted((key for key, _ in neighbours.wells), key=lambda key: derive_seed(*key))
+    given, pairs, keys = 0, [], keys[:_MOST_HELD_OUT]
+    for key, found in job.for_each("Testing picks", _held_out, keys, job.store, neighbours):
+        if isinstance(found, Failure):
+            reason = f"its picked tops could not be tested on well {key[1]}: {found.reason}"
+            job.problems.append(Problem(f"field {sources.field}", reason))
+            return None
+        given, pairs = given + found[0], pairs + found[1]
+    errors, uncertainties = np.reshape(pairs, (-1, 2)).T
+    score = PickingScore(
+        wells=len(keys),
+        given=given,
+        picked=len(pairs),
+        within_uncertainty=int((errors <= uncertainties).sum()),
+        median_error=round(float(np.median(errors)), 2) if pairs else None,
+    )
+    job.store.folder.write_index(file, {own: score})
+    return score
 
 
 def _base(upper: Pick, below: Sequence[Pick]) -> float:

@@ -269,13 +269,13 @@ def _with_electrofacies(
 
 
 def _with_tops(
-    columns: Columns, record: PredictionRecord, due: DueWell, picks: list[Pick] | None
+    columns: Columns, record: PredictionRecord, picks: list[Pick] | None
 ) -> tuple[Columns, PredictionRecord]:
     """`picks` is None for a well that keeps the tops that it was given, if any."""
     if picks is not None:
         formations, tops = picked_columns(columns["depth"].to_numpy(), picks)
         columns = columns | formations
-        record = replace(record, picked_from=due.picked_from, picked_tops=tops)
+        record = replace(record, picked_tops=tops)
     has_unit = pc.or_(columns["formation"].is_valid(), columns["formation_group"].is_valid())
     return columns | {"formation_picked": pc.if_else(has_unit, picks is not None, None)}, record
 
@@ -300,8 +300,11 @@ def predict_well(
         columns, record = _answered(due, due.model, table) if due.model else _unanswered(due, table)
     columns |= {name: _copied(table, name) for name in _FROM_THE_WELL}
     columns, record = _with_electrofacies(columns, record, due, store, table)
-    picks = picker.pick(store, table) if picker and due.picked_from else None
-    columns, record = _with_tops(columns, record, due, picks)
+    picks = None
+    if picker and due.picked_from:
+        picks = picker.pick(store, table)
+        record = replace(record, picked_from=due.picked_from, picked_score=picker.score)
+    columns, record = _with_tops(columns, record, picks)
     whole = {name: columns.get(name, pa.nulls(len(table))) for name in PREDICTION_SCHEMA.names}
     record = record if due.kept else replace(record, columns=len(PREDICTION_SCHEMA))
     return store.predictions.write(pa.Table.from_pydict(whole, PREDICTION_SCHEMA), record)

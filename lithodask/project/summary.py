@@ -12,7 +12,8 @@ from lithodask.project.electrofacies import stored_fit
 from lithodask.project.fields import Field, Fields
 from lithodask.store.electrofacies import FaciesDescription
 from lithodask.store.layout import Store
-from lithodask.store.predictions import PredictionRecord
+from lithodask.store.predictions import PickingScore, PredictionRecord
+from lithodask.wording import counted
 
 NO_BETTER = "no better than always answering the commonest class"
 
@@ -61,6 +62,23 @@ class FieldSummary:
     """By number, where names give the field's lithology."""
     picked_wells: int = 0
     """Wells with picked tops."""
+    picking_score: PickingScore | None = None
+
+
+def picking_in_words(score: PickingScore | None, unit: str = "m", metres: float = 1) -> str:
+    """`metres` is the length of the unit."""
+    if not score:
+        return "Picking is untested here: that takes two wells with tops."
+    said = (
+        f"In {counted(score['wells'], 'held-out well')}, {score['picked']} of"
+        f" {counted(score['given'], 'given top')} could be picked"
+    )
+    if score["median_error"] is None:
+        return f"{said}."
+    return (
+        f"{said}, with a median error of {score['median_error'] / metres:.1f} {unit};"
+        f" {score['within_uncertainty']} lay within their uncertainty."
+    )
 
 
 def is_no_better(scores: dict[str, Any]) -> bool:
@@ -131,6 +149,7 @@ def summarise(fields: Fields, store: Store) -> list[FieldSummary]:
                 outliers=sum(record.outliers for record in predicted),
                 stored_models=fields.models.ids(field.name),
                 picked_wells=sum(bool(record.picked_tops) for record in predicted),
+                picking_score=next(filter(None, (r.picked_score for r in predicted)), None),
                 **figures,
             )
         )

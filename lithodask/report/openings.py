@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lithodask.exports.tables import METRES_IN
-from lithodask.project.summary import NO_BETTER
+from lithodask.project.summary import NO_BETTER, picking_in_words
 from lithodask.report.concerns import JudgedWell, by_urgency
 from lithodask.report.contents import FieldPage, ModelChange, WellPage
 from lithodask.report.site import field_file, well_file
@@ -120,10 +120,11 @@ def well_opening(well: JudgedWell) -> Iterator[Statement]:
     shifts = [core["shift"] for core in page.cores if core["shift"]]
     if labels := _labels(shifts, well.facts.disputed or 0, page.unit):
         yield Statement("Labels", labels)
-    if picks := page.prediction and page.prediction.picked_tops:
+    if page.prediction and (picks := page.prediction.picked_tops):
         doubt = statistics.median(pick["uncertainty"] for pick in picks) / METRES_IN[page.unit]
         said = f"{counted(len(picks), 'top')} picked from other wells, and not checked; a typical"
-        yield Statement("Tops", [f"{said} one may be {doubt:.0f} {page.unit} off."])
+        tested = picking_in_words(page.prediction.picked_score, page.unit, METRES_IN[page.unit])
+        yield Statement("Tops", [f"{said} one may be {doubt:.0f} {page.unit} off. {tested}"])
     if page.change and page.modelled:
         said = _changes(page.change)
         if page.earlier_accuracy is not None and page.held_out:

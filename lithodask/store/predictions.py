@@ -50,6 +50,19 @@ class PickedTop(TypedDict):
     """The true top lies within this distance about four times in five."""
 
 
+class PickingScore(TypedDict):
+    """How well a field's given tops are picked, each well's from the others."""
+
+    wells: int
+    given: int
+    """Their tops within the logs."""
+    picked: int
+    """Of those."""
+    within_uncertainty: int
+    median_error: float | None
+    """In metres."""
+
+
 @dataclass(frozen=True)
 class PredictionRecord:
     field: str
@@ -94,6 +107,8 @@ class PredictionRecord:
     """A digest of this well and of those whose tops were carried across to it."""
     picked_tops: list[PickedTop] | None = None
     """From the top down."""
+    picked_score: PickingScore | None = None
+    """None where only one well has given tops."""
 
     @property
     def has_model(self) -> bool:

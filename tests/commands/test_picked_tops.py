@@ -10,6 +10,7 @@ import lithodask
 from lithodask.commands.status import status
 from lithodask.config.load import load_config
 from lithodask.job import Job
+from lithodask.report.site import well_file
 from lithodask.synthetic import STEP, synthetic_well, write_las
 from tests.support import predictions, quick_config
 
@@ -88,6 +89,20 @@ def test_they_are_marked_and_serve_the_zones(project, client):
     zones = lithodask.read_zones(project[0] / "lithodask.yaml", client=client)
     own = zones[(zones.well == "whole") & (zones.level == "group")]
     assert own.zone.tolist() == ["Upper Gp.", "Lower Gp."] and own.picked.all()
+
+
+def test_their_error_is_measured_on_wells_that_lend_none_of_their_own(folder, project, client):
+    config = folder / "lithodask.yaml"
+    score = lithodask.run(config, client=client).fields[0].picking_score
+    assert (score["wells"], score["given"], score["picked"]) == (3, 21, 21)
+    assert 0 < score["median_error"] < 2
+    page = (folder / "out/report" / well_file(("A", "whole"))).read_text(encoding="utf-8")
+    assert "In 3 held-out wells, 21 of 21" in page
+
+    given = project[1]
+    write_tops(folder, {"A1": given["A1"], "A2": {u: d + 30 for u, d in given["A2"].items()}})
+    score = lithodask.run(config, client=client, stages=STAGES).fields[0].picking_score
+    assert score["median_error"] == pytest.approx(30, abs=6)
 
 
 def test_a_figure_marks_them(project):
