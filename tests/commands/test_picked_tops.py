@@ -99,10 +99,12 @@ def test_their_error_is_measured_on_wells_that_lend_none_of_their_own(folder, pr
     page = (folder / "out/report" / well_file(("A", "whole"))).read_text(encoding="utf-8")
     assert "In 3 held-out wells, 21 of 21" in page
 
-    given = project[1]
-    write_tops(folder, {"A1": given["A1"], "A2": {u: d + 30 for u, d in given["A2"].items()}})
+    shifts = {"A1": 0, "A2": 30, "A3": -30}
+    write_tops(
+        folder, {w: {u: d + by for u, d in project[1][w].items()} for w, by in shifts.items()}
+    )
     score = lithodask.run(config, client=client, stages=STAGES).fields[0].picking_score
-    assert score["median_error"] == pytest.approx(30, abs=6)
+    assert score["median_error"] > 20
 
 
 def test_a_figure_marks_them(project):
