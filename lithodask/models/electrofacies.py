@@ -19,6 +19,7 @@ from lithodask.wells.logs import WellLogs
 
 SEPARATION = "NPHI-RHOB"
 _WEIGHTS = {"GR": 1.0, "RHOB": 0.5, "NPHI": 0.25, "DT": 0.5, SEPARATION: 0.5}
+MAIN_CURVES = _WEIGHTS.keys() - {SEPARATION}
 _RESISTIVITY_WEIGHT = 0.15  # of all together, since they show the fluid as much as the rock
 _OTHER_WEIGHT = 0.3
 _LEVEL_TAKEN = {"GR": 0.65, SEPARATION: 0.7, "SP": 1.0}

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from lithodask.arrays import Array
 from lithodask.features.picking import Pick
-from lithodask.models.electrofacies import FaciesClusters
+from lithodask.models.electrofacies import MAIN_CURVES, FaciesClusters
 from lithodask.models.field_model import FieldModel, WellPrediction
 from lithodask.project.electrofacies import FieldFacies
 from lithodask.project.fields import samples_digest
@@ -156,7 +156,7 @@ def _blank_record(due: DueWell, rows: int) -> PredictionRecord:
         predicted=0,
         outliers=0,
         mean_confidence=None,
-        missing_curves=[curve for curve in due.curves if curve not in due.record.readings],
+        missing_curves=[c for c in due.curves if c in MAIN_CURVES and c not in due.record.readings],
         outside_training=False,
         in_training=False,
         rename=due.rename,

@@ -79,7 +79,7 @@ class PredictionRecord:
     outliers: int
     mean_confidence: float | None
     missing_curves: list[str]
-    """The model's curves that the well has no reading of."""
+    """The model's curves that the well has no reading of; with no model, the main ones."""
     outside_training: bool
     in_training: bool
     rename: dict[str, str | None] | None = None
