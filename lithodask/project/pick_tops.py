@@ -112,7 +112,8 @@ def _score(job: Job, sources: TopSources, neighbours: TopNeighbours) -> PickingS
     if known := job.store.folder.read_index(file).get(own):
         return known
     keys = sorted((key for key, _ in neighbours.wells), key=lambda key: derive_seed(*key))
-    given, pairs, keys = 0, [], keys[:_MOST_HELD_OUT]
+    given, keys = 0, keys[:_MOST_HELD_OUT]
+    pairs: list[tuple[float, float]] = []
     for key, found in job.for_each("Testing picks", _held_out, keys, job.store, neighbours):
         if isinstance(found, Failure):
             reason = f"its picked tops could not be tested on well {key[1]}: {found.reason}"
