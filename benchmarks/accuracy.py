@@ -157,6 +157,8 @@ def _print_blind(sets: dict[str, Pooled]) -> None:
         "Gamma ray only: accuracy": lambda p: p.accuracy(gamma),
         "Gamma ray only: sandstone recall": lambda p: p.recall(gamma, "Sandstone"),
         "Gamma ray only: calibration error": lambda p: p.calibration(gamma),
+        "No density or neutron: accuracy": lambda p: p.accuracy("no density or neutron"),
+        "No gamma ray: accuracy": lambda p: p.accuracy("no gamma ray"),
     }
     table("Blind wells", rows)
     variants = ["default", "without smoothing", "without balance", plain]

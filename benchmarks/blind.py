@@ -82,8 +82,13 @@ def _blends(model: FieldModel, penalty: bytes | None) -> Iterator[tuple[str, Fie
 
 def _versions(logs: WellLogs, curves: list[str]) -> Iterator[tuple[str, WellLogs]]:
     yield "", logs
-    gamma = np.where(np.isin(curves, "GR"), logs.readings, np.float32("nan"))
-    yield "gamma ray only", replace(logs, readings=gamma)
+    suites = {
+        "gamma ray only": np.isin(curves, "GR"),
+        "no density or neutron": ~np.isin(curves, ["RHOB", "NPHI"]),
+        "no gamma ray": ~np.isin(curves, "GR"),
+    }
+    for name, kept in suites.items():
+        yield name, replace(logs, readings=np.where(kept, logs.readings, np.float32("nan")))
 
 
 def blind_answers(fold: Fold, model: FieldModel, penalty: bytes | None) -> pd.DataFrame:

@@ -132,9 +132,6 @@ class Search(Section):
     max_training_samples: int = Field(
         200_000, ge=100, description="Labelled samples per field that the fitted models draw from."
     )
-    growth: float = Field(
-        4, ge=1, le=20, description="How many times more rows a large field's trees may get."
-    )
 
     def of(self, kind: str) -> ModelSettings:
         return getattr(self, kind)

@@ -88,7 +88,7 @@ class FitOptions:
     searching: bool = False
     """The fit only ranks candidates, so it may be rough."""
     scale: float = 1.0
-    """Its effort beside the usual: under 1 in a search, and over 1 for a large field's model."""
+    """The share of its usual trees or samples that such a fit needs."""
 
     @property
     def classes(self) -> int:

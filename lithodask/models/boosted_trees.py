@@ -39,13 +39,13 @@ class BoostedTreesSettings(ModelSettings):
     max_samples: int = Field(50_000, ge=10, description="Rows that the trees are fitted on.")
 
 
-def fit_booster(wells: Wells, settings: Any, classes: int, seed: int, scale: float = 1) -> Any:
+def fit_booster(wells: Wells, settings: Any, classes: int, seed: int) -> Any:
     """LightGBM's own `Booster`."""
     import lightgbm
 
     own = {"learning_rate": settings.learning_rate, "max_depth": settings.max_depth}
     parameters = _PARAMETERS | own | {"num_class": classes, "seed": seed % 2**31}
-    parameters["bagging_fraction"] = min(1, max(1, scale) * _SAMPLES_PER_TREE / len(wells))
+    parameters["bagging_fraction"] = min(1, _SAMPLES_PER_TREE / len(wells))
     parameters["feature_fraction"] = np.clip(_FEATURES_PER_TREE / wells.features.shape[1], 0.25, 1)
     data = lightgbm.Dataset(wells.features, wells.label)
     return lightgbm.train(parameters, data, settings.rounds)
@@ -91,8 +91,9 @@ class BoostedTrees(Model):
         from lithodask.kernels.forest import Forest
 
         seed, classes = options.seed_for("boosting"), options.classes
-        drawn = options.draw(wells, settings.max_samples, seed)
-        booster = fit_booster(drawn, settings, classes, seed, options.scale)
+        booster = fit_booster(
+            options.draw(wells, settings.max_samples, seed), settings, classes, seed
+        )
         trees = [*map(_as_forest, booster.dump_model()["tree_info"])]
         forests = [Forest.join(trees[number::classes]) for number in range(classes)]
         return cls(np.zeros(classes, np.float32), forests)

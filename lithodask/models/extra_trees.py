@@ -115,13 +115,7 @@ class ExtraTrees(Model):
 
         def grow(level: Level) -> "Forest | None":
             own, seed = level.select(wells), cls.seed_of(options, level.name)
-            rows = round(parameters[level.name]["max_samples"] * max(1, options.scale))
-            arguments = (
-                level.classes,
-                parameters[level.name] | {"max_samples": rows},
-                seed,
-                options.rare_share,
-            )
+            arguments = level.classes, parameters[level.name], seed, options.rare_share
             return grow_forest(own.features, own.label, *arguments) if len(own) else None
 
         return cls(list(options.groups), [*map(grow, cls.levels(options.groups))])
@@ -139,7 +133,7 @@ class ExtraTrees(Model):
         from lithodask.kernels.extra_trees import shared_forest_probabilities
 
         candidates = [
-            each | {"n_estimators": _scaled_trees(each["n_estimators"], min(1, options.scale))}
+            each | {"n_estimators": _scaled_trees(each["n_estimators"], options.scale)}
             for each in candidates
         ]
         arguments = options.classes, candidates, seed, queries.features, options.rare_share

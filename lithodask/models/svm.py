@@ -103,9 +103,7 @@ class Svm(Model):
         options: FitOptions,
         seed: int,
     ) -> Iterator[tuple[int, Prediction]]:
-        cap = max(
-            round(min(1, options.scale) * settings.max_samples), min(settings.max_samples, _FEW)
-        )
+        cap = max(round(options.scale * settings.max_samples), min(settings.max_samples, _FEW))
         svms = _fit_each(options.draw(wells, cap, seed), candidates, options)
         return enumerate(svm.predict(queries) for svm in svms)
 

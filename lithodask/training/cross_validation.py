@@ -7,7 +7,7 @@ import numpy as np
 
 from lithodask.arrays import Array, Sized
 from lithodask.cluster.tasks import Future, Tasks
-from lithodask.config.learning import Learning, Search
+from lithodask.config.learning import Learning
 from lithodask.digests import derive_seed
 from lithodask.features.context import FeatureSet
 from lithodask.features.outliers import outlying
@@ -18,7 +18,6 @@ from lithodask.training.samples import NO_CELL, ReducedSamples, Samples, Trainin
 from lithodask.wells.classes import Classes
 
 _NEVER_HELD_OUT = -2
-_ROWS_BEFORE_GROWTH = 80_000
 _SEARCH_SCALE = 0.25  # with context features, nearby settings score too alike to repay more
 
 
@@ -56,13 +55,10 @@ class Folds(Sized):
     seed: int
     from_neighbours: dict[int, Array] = field(default_factory=dict)
     """By held-out fold: the features that the other folds' labels give each cell, then NO_CELL."""
-    growth: float = 1.0
-    """The `FitOptions.scale` of the model that is stored."""
 
     def options(self, split: Split) -> FitOptions:
         context, groups = self.data.feature_set.context, self.data.classes.groups
-        scale = _SEARCH_SCALE if split.searching else self.growth if split.fold == ALL_FOLDS else 1
-        rare_share = rare_share_for(context)
+        rare_share, scale = rare_share_for(context), _SEARCH_SCALE if split.searching else 1
         return FitOptions(
             groups, self.seed, split.fold, rare_share, split.searching, scale if context else 1
         )
@@ -152,15 +148,12 @@ def _search_weights(data: TrainingSet, cap: int, seed: int) -> Array:
     return weights
 
 
-def _make_folds(data: TrainingSet, plan: FoldPlan, search: Search, seed: int) -> Folds:
+def _make_folds(data: TrainingSet, plan: FoldPlan, search_cap: int, seed: int) -> Folds:
     samples, own_seed = data.samples, derive_seed(seed, "folds")
     fold_of = assign_folds(samples, plan, own_seed)
     # A pooled well is held out only with a well of the field's own that it is a near copy of.
     fold_of[~np.isin(samples.group, np.unique(samples.group[data.is_own]))] = _NEVER_HELD_OUT
-    rows = np.count_nonzero(samples.weight) + len(data.reduced.row)
-    growth = min(search.growth, max(1, rows / _ROWS_BEFORE_GROWTH))
-    weights = _search_weights(data, search.max_samples, own_seed)
-    folds = Folds(data, fold_of, weights, seed, growth=growth)
+    folds = Folds(data, fold_of, _search_weights(data, search_cap, own_seed), seed)
     if not data.neighbours or plan.split != "wells":  # a well would lend its held-out labels
         return replace(folds, data=replace(data, neighbours=None))
     tables = {fold: _neighbour_features(folds, fold) for fold in (ALL_FOLDS, *range(plan.folds))}
@@ -190,7 +183,7 @@ class CrossValidation:
     def of(cls, tasks: Tasks, data: Future[TrainingSet], settings: Learning) -> Self:
         validation, seed = settings.validation, settings.seed
         plan, classes = tasks.call(plan_for, data, validation.split, validation.folds)
-        folds = tasks.submit(_make_folds, data, plan, settings.search, seed)
+        folds = tasks.submit(_make_folds, data, plan, settings.search.max_samples, seed)
         return cls(tasks, folds, plan, classes, seed)
 
     @classmethod

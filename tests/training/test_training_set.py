@@ -6,13 +6,11 @@ import pytest
 from lithodask.cluster.tasks import Tasks
 from lithodask.config.load import load_config
 from lithodask.job import store_of
-from lithodask.models.extra_trees import ExtraTrees
 from lithodask.project.fields import Fields
 from lithodask.synthetic import synthetic_well, write_las
-from lithodask.training import cross_validation
-from lithodask.training.cross_validation import CrossValidation, Split
+from lithodask.training.cross_validation import CrossValidation
 from lithodask.training.drawing import load_training_set
-from lithodask.training.train import fit, train_model
+from lithodask.training.train import train_model
 from lithodask.wells.curve_facts import is_logarithmic
 from tests.support import quick_config, run_config, write_wells
 
@@ -96,16 +94,6 @@ def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, cli
     assert (len(few["wells"]), len(every["wells"])) == (3, 8)
     assert few["accuracy"] == pytest.approx(every["accuracy"], abs=0.05)
     assert few["accuracy"] < np.mean([w["accuracy"] for w in few["wells"].values()]) - 0.1
-
-
-def test_only_the_stored_model_of_a_large_field_gets_more_rows_for_each_tree(folder, monkeypatch):
-    monkeypatch.setattr(cross_validation, "_ROWS_BEFORE_GROWTH", 100)
-    config = load_config(quick_config(folder, search={"extra_trees": {"max_samples": [50]}}))
-    folds, own = cross_validation_of(config).folds, config.search.extra_trees
-    chosen = {level.name: own.first for level in ExtraTrees.levels(folds.data.classes.groups)}
-    stored, held_out = (fit(folds, ExtraTrees, own, chosen, Split(fold)) for fold in (-1, 0))
-    assert folds.growth == config.search.growth
-    assert stored.forests[0].sizes.mean() > 1.3 * held_out.forests[0].sizes.mean()
 
 
 def test_rare_classes_are_favoured_only_where_that_costs_little(folder):
