@@ -128,7 +128,7 @@ def test_a_vanished_input_keeps_its_well_until_pruned(two, lose_state):
         assert "b.las: it has vanished" in only_problem(two.ingest(curves=curves))
         for key in (A, B):
             table = two.job().store.wells.read(key)
-            assert table.column_names[5:-7] == curves
+            assert table.column_names[5 : table.column_names.index("padding")] == curves
             assert table["GR"].to_pylist() == [40.5, 55.5, 90.5]
     job = two.ingest(prune=True)
     assert (work(job), job.problems, two.well_keys()) == ((0, 0, 1), [], [A])
@@ -334,5 +334,6 @@ def test_wells_of_the_released_format_gain_the_newer_columns(project):
     before = project.wells()
     project.ingest(curves=list(before.columns[5:-4]))
     after = project.wells()
-    assert all(after.pop(name).isna().all() for name in ("formation_group", "tvd", "tvdss"))
+    newer = ("formation_group", "tvd", "tvdss", "bad_hole")
+    assert all(after.pop(name).isna().all() for name in newer)
     assert after.equals(before) and project.pending() == []
