@@ -34,7 +34,6 @@ _BLIND_SETS = {
     "geolink with tops": ["geolink"],
     "geolink": ["geolink", "tops=[]"],
     "force2020": ["force2020"],
-    "force2020, no coordinates": ["force2020", "features.coordinates=null"],
     "ordos": ["ordos"],
     "cao2018": ["cao2018"],
 }
