@@ -1,5 +1,6 @@
 import re
 import xml.etree.ElementTree as ET
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
@@ -228,6 +229,15 @@ def test_gaps_intervals_feet_awkward_names_and_samples_with_no_answer(tab, confi
     tab.driver.refresh()
     tab.settle()
     assert tab.each("#figure [data-well]", "e.dataset.well") == shown and MARKUP in shown
+
+
+def test_a_panel_in_feet_keeps_its_range_when_a_well_in_metres_joins(tab, config):
+    tab.open(report(config, "panel.html"), f"well={quote(FORMULA)}&top=5010&base=5060")
+    tab.until(lambda: typed(tab) == [5010, 5060])
+    tab.type("#add", "intervals")
+    tab.until(lambda: "intervals" in tab.each("#chosen a"))
+    tab.settle()
+    assert typed(tab) == pytest.approx([5010 * 0.3048, 5060 * 0.3048], abs=0.06)
 
 
 def top_ends(tab, name):

@@ -133,3 +133,6 @@ export function thicknessesOf(well, codes, rows) {
   }
   return [...sums].sort((a, b) => b[1] - a[1]);
 }
+
+/** The unit of the depths in a figure of these wells. */
+export const unitOf = (wells) => (wells.every((well) => well.unit === "ft") ? "ft" : "m");

@@ -4,7 +4,7 @@
 // Any of them may be left out.
 
 import { curveScales, SCALE_HEIGHT } from "./curves.js";
-import { framed, hung, wholeRange } from "./depths.js";
+import { framed, hung, unitOf, wholeRange } from "./depths.js";
 import { legend } from "./legend.js";
 import { classFills } from "./patterns.js";
 import {
@@ -29,7 +29,7 @@ const NAME_HEIGHT = 20;
 
 /** The wells on the view's depth, and the range of that depth. */
 export function hangAll(wells, view) {
-  const unit = wells.every((well) => well.unit === "ft") ? "ft" : "m";
+  const unit = unitOf(wells);
   const hang = view.hang ?? "md";
   const placed = wells.map((well) => hung(well, hang, unit));
   const whole = wholeRange(placed);

@@ -52,8 +52,15 @@ function topLine(d, { name, picked, level }, hang) {
 const doubt = ({ uncertainty }, unit) =>
   uncertainty ? `, ±${+(uncertainty / METRES_IN[unit]).toPrecision(2)} ${unit}` : "";
 
+// Where a well climbs, TVDSS has no true place for a top.
+function heightOfTop(frame, { depth }) {
+  const row = firstFrom(frame.well.depths, depth);
+  const climbs = frame.hang === "tvdss" && frame.bases[row] <= frame.tops[row];
+  return climbs ? Number.NaN : frame.yOf(depth);
+}
+
 function topsInView(frame) {
-  const placed = frame.well.tops.map((top) => ({ ...top, y: frame.yOf(top.depth) }));
+  const placed = frame.well.tops.map((top) => ({ ...top, y: heightOfTop(frame, top) }));
   return placed.filter(({ y }) => y >= 0 && y <= frame.height);
 }
 
@@ -85,7 +92,7 @@ function sharedTops(left, right) {
   return left.well.tops.flatMap((top) => {
     const other = first(right, top.name);
     if (!other || first(left, top.name) !== top) return [];
-    const [from, to] = [left.yOf(top.depth), right.yOf(other.depth)];
+    const [from, to] = [heightOfTop(left, top), heightOfTop(right, other)];
     return Number.isNaN(from + to)
       ? []
       : [{ ...top, picked: top.picked || other.picked, from, to }];

@@ -1,5 +1,6 @@
 // Choosing and ordering the wells of a panel.
 
+import { METRES_IN, unitOf } from "../draw/depths.js";
 import { byId, make, say } from "./dom.js";
 import { allWells, loadWell } from "./load.js";
 
@@ -28,13 +29,13 @@ export function connectPanelWells(viewer, root) {
   const byLabel = new Map(
     known.map((well) => [hasOneField ? well.name : `${well.name} (${well.field})`, well]),
   );
-  const reopen = (wells) =>
-    openPanel(
-      viewer,
-      wells.map((well) => [well.field, well.name]),
-      viewer.view,
-      root,
-    );
+  const reopen = (wells) => {
+    // One well in metres turns a panel in feet to metres, and the range must follow.
+    const factor = METRES_IN[unitOf(viewer.wells)] / METRES_IN[unitOf(wells)];
+    const [top, base] = [viewer.view.top, viewer.view.base].map((depth) => depth && depth * factor);
+    const keys = wells.map((well) => [well.field, well.name]);
+    return openPanel(viewer, keys, { ...viewer.view, top, base }, root);
+  };
   byId("known").replaceChildren(...[...byLabel.keys()].map((value) => make("option", { value })));
   byId("add").onchange = ({ target }) => {
     const typed = target.value.trim();
