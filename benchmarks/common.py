@@ -12,7 +12,8 @@ from lithodask.commands.run import run
 from lithodask.config.load import load_config
 from lithodask.config.schema import Config
 from lithodask.job import Job, store_of
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 _PATHS = {

@@ -25,7 +25,8 @@ from lithodask.features.washouts import with_washouts
 from lithodask.job import Job, store_of
 from lithodask.kernels.extra_trees import grow_forest
 from lithodask.kernels.sampling import rare_share_for
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.training.core_shifts import estimate_shifts
 from lithodask.training.drawing import feature_set_of
 from lithodask.wells.hole import PAD_CURVES, section_gauge

@@ -24,7 +24,7 @@ from lithodask.features.context import FeatureSet, linearised
 from lithodask.features.neighbours import outline_of
 from lithodask.job import store_of
 from lithodask.models.electrofacies import FaciesClusters
-from lithodask.project.fields import Field
+from lithodask.project.field import Field
 from lithodask.project.fit_electrofacies import fit_electrofacies, logs_of_rock
 from lithodask.project.pick_tops import TopNeighbours
 from lithodask.store.layout import Store

@@ -20,7 +20,8 @@ from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job, store_of
 from lithodask.project.electrofacies import electrofacies_rows
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.summary import model_warnings
 from lithodask.settings import suggest
 from lithodask.store.dataset import Dataset, WellKey

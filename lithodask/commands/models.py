@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from lithodask.commands.run import writing
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.summary import is_no_better
 from lithodask.settings import suggest
 

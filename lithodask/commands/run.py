@@ -8,7 +8,8 @@ from lithodask.commands.record import recording
 from lithodask.errors import LithodaskError
 from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
-from lithodask.project.fields import Fields, penalty_bytes
+from lithodask.project.field import penalty_bytes
+from lithodask.project.fields import Fields
 from lithodask.project.predict import predict
 from lithodask.project.summary import FieldSummary, summarise
 from lithodask.project.train import train

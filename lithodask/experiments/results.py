@@ -9,7 +9,7 @@ from lithodask.errors import ConfigError, LithodaskError
 from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
 from lithodask.project.advice import advice, refusal
-from lithodask.project.fields import Field
+from lithodask.project.field import Field
 from lithodask.project.train import with_lenders_checked
 from lithodask.report.update import report
 from lithodask.settings import suggest

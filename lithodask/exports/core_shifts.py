@@ -7,7 +7,8 @@ from lithodask.errors import LithodaskError
 from lithodask.exports.selection import model_cards, predicted_wells
 from lithodask.exports.tables import csv_file, csv_rows, in_unit
 from lithodask.job import Job
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.predict import edits_for
 from lithodask.store.wells import WellRecord
 

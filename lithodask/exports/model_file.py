@@ -17,7 +17,8 @@ from lithodask.exports.destination import Destination
 from lithodask.exports.las_files import file_names
 from lithodask.job import Job, Problem
 from lithodask.models import KINDS
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.reading import reader_settings
 from lithodask.project.summary import NO_BETTER, is_no_better
 from lithodask.store.model_archive import archive_bytes

@@ -28,7 +28,8 @@ from lithodask.exports.zone_rows import (
 )
 from lithodask.exports.zones import ZONE_COLUMNS, WellPath
 from lithodask.job import Job, Problem
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.settings import suggest
 from lithodask.store.layout import Store
 from lithodask.wells.classes import Classes

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from lithodask.config.learning import Features, Learning
 from lithodask.config.schema import Config
 from lithodask.job import Problem
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.pooling import pooling_fault, pooling_remarks
 from lithodask.project.unused_rules import unused_rules
 from lithodask.project.vocabulary import mixed_vocabularies

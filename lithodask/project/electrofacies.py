@@ -11,7 +11,8 @@ from lithodask.config.learning import Learning
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError
 from lithodask.job import Job, Problem
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.redaction import without_secrets
 from lithodask.settings import suggest
 from lithodask.store.electrofacies import (

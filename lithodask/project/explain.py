@@ -16,7 +16,8 @@ from lithodask.features.similar import LabelledIntervals, mean_logs
 from lithodask.models.answer import answer
 from lithodask.models.field_model import FieldModel
 from lithodask.models.pushes import BACKGROUND_SAMPLES, evenly, pushes_towards
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.predict import PredictionPlan
 from lithodask.project.predict_well import as_model_sees, identifiers_for
 from lithodask.settings import suggest

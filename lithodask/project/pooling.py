@@ -15,7 +15,7 @@ from lithodask.wells.reprojection import reprojected
 from lithodask.wording import listed
 
 if TYPE_CHECKING:
-    from lithodask.project.fields import Field
+    from lithodask.project.field import Field
 
 Read = Callable[[WellKey], pa.Table]
 

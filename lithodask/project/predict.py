@@ -15,7 +15,8 @@ from lithodask.project.electrofacies import (
     has_no_model,
     wants_electrofacies,
 )
-from lithodask.project.fields import Field, Fields, samples_digest, well_digest
+from lithodask.project.field import Field, samples_digest, well_digest
+from lithodask.project.fields import Fields
 from lithodask.project.summary import model_warnings
 from lithodask.project.top_sources import TopSources, lacks_tops, top_sources
 from lithodask.store.dataset import Entry, Listing, WellKey

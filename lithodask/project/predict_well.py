@@ -15,7 +15,7 @@ from lithodask.features.picking import Pick
 from lithodask.models.electrofacies import MAIN_CURVES, FaciesClusters
 from lithodask.models.field_model import FieldModel, WellPrediction
 from lithodask.project.electrofacies import FieldFacies
-from lithodask.project.fields import samples_digest
+from lithodask.project.field import samples_digest
 from lithodask.project.fit_electrofacies import logs_of_rock
 from lithodask.project.pick_tops import TopNeighbours, picked_columns
 from lithodask.project.reading import missing_inputs

@@ -9,7 +9,8 @@ from typing import Any
 from lithodask.errors import LithodaskError
 from lithodask.job import Problem
 from lithodask.project.electrofacies import stored_fit
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.store.electrofacies import FaciesDescription
 from lithodask.store.layout import Store
 from lithodask.store.predictions import PickingScore, PredictionRecord

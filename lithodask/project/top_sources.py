@@ -5,7 +5,7 @@ from functools import cached_property
 
 from lithodask.config.schema import Config
 from lithodask.digests import digest
-from lithodask.project.fields import Field
+from lithodask.project.field import Field
 from lithodask.store.wells import WellRecord
 
 _READ = ("depth", "base", "padding", "formation", "formation_group", "well_x", "well_y")

@@ -8,7 +8,8 @@ from lithodask.errors import LithodaskError
 from lithodask.job import Job, Problem
 from lithodask.project.advice import advice, refusal, unknown_names
 from lithodask.project.electrofacies import check_refits, fit_due_electrofacies
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.store.layout import CHECKPOINTS
 
 _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish and free memory

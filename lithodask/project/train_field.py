@@ -15,7 +15,8 @@ from lithodask.digests import digest
 from lithodask.errors import LithodaskError
 from lithodask.job import Job
 from lithodask.models.field_model import FieldModel
-from lithodask.project.fields import METHOD, Field, Fields
+from lithodask.project.field import METHOD, Field
+from lithodask.project.fields import Fields
 from lithodask.project.pooling import PooledReader, PooledWell, Read
 from lithodask.store.array_files import StoredCheckpoints
 from lithodask.store.dataset import WellKey

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from lithodask.config.labels import Correction, Exclusion, FixedShift, LabelRule
 from lithodask.job import Problem
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.label_rules import (
     KEEP,
     cores_named,

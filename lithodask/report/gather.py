@@ -14,7 +14,8 @@ from lithodask.exports.core_shifts import core_rows
 from lithodask.exports.disputes import reviewed_intervals
 from lithodask.exports.net_to_gross import net_classes
 from lithodask.exports.zone_table import classes_with
-from lithodask.project.fields import Field, Fields
+from lithodask.project.field import Field
+from lithodask.project.fields import Fields
 from lithodask.project.predict import PredictionPlan
 from lithodask.project.summary import summarise, unseen_score
 from lithodask.report.colors import Colors, class_colors

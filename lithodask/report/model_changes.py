@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lithodask.errors import LithodaskError
-from lithodask.project.fields import Fields, samples_digest
+from lithodask.project.field import samples_digest
+from lithodask.project.fields import Fields
 from lithodask.report.contents import ModelChange
 from lithodask.store.models import StoredModel
 

@@ -22,7 +22,7 @@ from lithodask.experiments.compare.protocols import (
 from lithodask.experiments.compare.tables import FieldResults
 from lithodask.experiments.compare.validation_curves import NEIGHBORS, validation_curves
 from lithodask.job import Job
-from lithodask.project.fields import Field
+from lithodask.project.field import Field
 from lithodask.project.train_field import training_set
 from lithodask.store.array_files import StoredCheckpoints
 from lithodask.training.cross_validation import CrossValidation, plan_for

@@ -26,7 +26,7 @@ from lithodask.experiments.sweep.batches import (
 from lithodask.experiments.sweep.space import Point, Space, make_trial
 from lithodask.experiments.sweep.trials import BLEND_SETTINGS, Trial
 from lithodask.job import Job
-from lithodask.project.fields import Field
+from lithodask.project.field import Field
 from lithodask.project.train_field import training_set
 from lithodask.store.sweeps import TrialTable
 from lithodask.training.cross_validation import CrossValidation
