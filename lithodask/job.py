@@ -20,6 +20,8 @@ from lithodask.store.lock import locked
 if TYPE_CHECKING:
     from distributed import Client
 
+    from lithodask.cluster.parent import WorkersParent
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -60,6 +62,8 @@ class Job(contextlib.AbstractContextManager):
     """`for_each` needs no cluster."""
     utm_zone: str = ""
     """The one to store wells in, wherever it suits them."""
+    workers_parent: WorkersParent | None = None
+    """Of a local cluster, if it was started ahead of need."""
     problems: list[Problem] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -86,7 +90,9 @@ class Job(contextlib.AbstractContextManager):
             if self._client is None:
                 from lithodask.cluster.start import start_cluster
 
-                cluster = start_cluster(self.config.cluster, self.store.folder, self.given_client)
+                cluster = start_cluster(
+                    self.config.cluster, self.store.folder, self.given_client, self.workers_parent
+                )
                 self._client = self._cleanup.enter_context(cluster)
             return self._client
 

@@ -1,6 +1,5 @@
 """The command that needs no config."""
 
-import gc
 from typing import Annotated, Any
 
 import typer
@@ -40,7 +39,6 @@ def apply(
     results_only: ResultsOnly = None,
 ) -> None:
     """Predict wells with a model file. It needs no config, store or cluster."""
-    gc.set_threshold(200_000)  # importing makes many objects and no garbage
     from lithodask.cli.progress import progress_display
     from lithodask.commands import apply
     from lithodask.config.load import apply_overrides

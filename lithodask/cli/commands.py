@@ -2,15 +2,19 @@
 
 import atexit
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lithodask import __version__
 from lithodask.cli.apply import Probabilities, ResultsOnly, apply
 from lithodask.cli.session import finish, guarded, open_job, say
+from lithodask.cluster.parent import FOR_PREDICTING, FOR_READING, FOR_TRAINING
+
+if TYPE_CHECKING:
+    from lithodask.experiments.results import ExperimentResult
 
 app = typer.Typer(
     help="Lithology from well logs, for thousands of wells, on Dask.",
@@ -29,6 +33,13 @@ Prune = Annotated[
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and why.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+_PRELOADS = {
+    "ingest": FOR_READING,
+    "train": FOR_TRAINING,
+    "predict": FOR_PREDICTING,
+    "report": FOR_READING,
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -56,11 +67,12 @@ def _run(
     retrain: bool = False,
     refit: Sequence[str] = (),
 ) -> None:
-    from lithodask.cli import display
-    from lithodask.commands import run, status
+    preload = _PRELOADS[only[0] if only else "train"]
+    with open_job(config, overrides, prune, () if dry_run else preload) as job:
+        from lithodask.cli import display
+        from lithodask.commands import run, status
 
-    stages = only or tuple(run.STAGES)
-    with open_job(config, overrides, prune) as job:
+        stages = only or tuple(run.STAGES)
         job.retrain, job.refit_electrofacies = retrain, refit
         result = status.status(job, stages, dry_run) if dry_run else run.run(job, stages)
     if as_json:
@@ -187,10 +199,10 @@ def report(
 
             raise ConfigError("those options are for figures: add --figures DIR")
         return _run(config, overrides, ["report"])
-    from lithodask.cli import display
-    from lithodask.commands.figures import write_figures
+    with open_job(config, overrides, preload=FOR_READING) as job:
+        from lithodask.cli import display
+        from lithodask.commands.figures import write_figures
 
-    with open_job(config, overrides) as job:
         written = write_figures(job, figures, panel=bool(panel), **options)
     display.show(f"Figures: {len(written.files):,}")
     return finish(written.problems)
@@ -223,10 +235,10 @@ def export(
     overrides: Overrides = None,
 ) -> None:
     """Write a LAS file per well, a table such as that of zones, or models to hand over."""
-    from lithodask.cli import display
-    from lithodask.commands import export
+    with open_job(config, overrides, preload=FOR_READING) as job:
+        from lithodask.cli import display
+        from lithodask.commands import export
 
-    with open_job(config, overrides) as job:
         exported = export.export(
             job,
             format,
@@ -320,11 +332,9 @@ def models(
         display.show_models(found)
 
 
-def _experiment(stage: Callable[..., Any], config: Path, overrides: list[str] | None) -> None:
+def _finish_experiment(findings: "ExperimentResult") -> None:
     from lithodask.cli import display
 
-    with open_job(config, overrides) as job:
-        findings = stage(job)
     display.show_findings(findings)
     finish(findings.problems)
 
@@ -332,20 +342,25 @@ def _experiment(stage: Callable[..., Any], config: Path, overrides: list[str] | 
 @app.command()
 def compare(config: ConfigPath, overrides: Overrides = None) -> None:
     """Run the two papers' experiments on the labelled wells."""
-    from lithodask.commands.compare import compare
+    with open_job(config, overrides, preload=FOR_TRAINING) as job:
+        from lithodask.commands.compare import compare
 
-    _experiment(compare, config, overrides)
+        findings = compare(job)
+    _finish_experiment(findings)
 
 
 @app.command()
 def sweep(config: ConfigPath, overrides: Overrides = None) -> None:
     """Score many settings in parallel, and write the best as a config."""
-    from lithodask.commands.sweep import sweep
+    with open_job(config, overrides, preload=FOR_TRAINING) as job:
+        from lithodask.commands.sweep import sweep
 
-    _experiment(sweep, config, overrides)
+        findings = sweep(job)
+    _finish_experiment(findings)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
     atexit.register(gc.freeze)  # or Python spends a fifth of a second on garbage as it ends
     with guarded():
         app(prog_name="lithodask")

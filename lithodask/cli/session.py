@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lithodask.cluster.parent import FOR_READING, WorkersParent
 from lithodask.errors import ConfigError, LithodaskError, is_full_disk
 from lithodask.redaction import redacted
 
@@ -96,14 +97,27 @@ def guarded() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def open_job(config: Path, overrides: list[str] | None, prune: bool = False) -> Iterator[Job]:
-    from lithodask.cli.progress import progress_display
-    from lithodask.config.load import load_config
-    from lithodask.job import Job
+def open_job(
+    config: Path, overrides: list[str] | None, prune: bool = False, preload: Sequence[str] = ()
+) -> Iterator[Job]:
+    """Local workers' imports of `preload` start at once, beside this process's own."""
+    parent = WorkersParent(preload or FOR_READING)
+    with contextlib.closing(parent):
+        if preload:
+            parent.start()
+        from lithodask.config.load import load_config
 
-    settings = load_config(config, overrides or [])
-    with progress_display() as progress, Job(settings, progress, prune) as job:
-        yield job
+        settings = load_config(config, overrides or [])
+        if settings.cluster.kind != "local":
+            parent.close()
+        from lithodask.cli.progress import progress_display
+        from lithodask.job import Job
+
+        with (
+            progress_display() as progress,
+            Job(settings, progress, prune, workers_parent=parent) as job,
+        ):
+            yield job
 
 
 def problem_line(problem: Problem) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 import distributed
 
+from lithodask.cluster.parent import MALLOC_VARIABLES
+
 SETTINGS = {
     # Sampling stacks a hundred times a second costs more than it tells.
     "distributed.worker.profile.enabled": False,
@@ -14,10 +16,7 @@ SETTINGS = {
     "distributed.scheduler.work-stealing-interval": "50ms",
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
-    # Dask's own setting hands each freed array back to the system, and the next one faults it in
-    # again: a quarter of the whole job's time.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
+    **{f"distributed.nanny.pre-spawn-environ.{k}": v for k, v in MALLOC_VARIABLES.items()},
 }
 
 

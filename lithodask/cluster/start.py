@@ -14,6 +14,7 @@ from tornado.ioloop import IOLoop
 from lithodask.cluster import nodes
 from lithodask.cluster.checks import check_cluster
 from lithodask.cluster.local import local_cluster
+from lithodask.cluster.parent import WorkersParent
 from lithodask.cluster.queues import queue_cluster
 from lithodask.cluster.submit import planned_threads
 from lithodask.cluster.watch import watched
@@ -65,7 +66,10 @@ def _security(settings: Cluster) -> Security | None:
 
 @contextlib.contextmanager
 def start_cluster(
-    settings: Cluster, store: Folder | None = None, given: Client | None = None
+    settings: Cluster,
+    store: Folder | None = None,
+    given: Client | None = None,
+    parent: WorkersParent | None = None,
 ) -> Iterator[Client]:
     """A client of our own, even to the cluster of a `given` one: closing it cancels our work."""
     with contextlib.ExitStack() as stack:
@@ -84,7 +88,8 @@ def start_cluster(
                 cluster, threads = stack.enter_context(queue_cluster(settings, _loop()))
                 hint = f"; see the queue, and the jobs' logs in {settings.folder}/logs"
             else:
-                cluster = stack.enter_context(local_cluster(settings, _loop()))
+                parent = parent or WorkersParent()
+                cluster = stack.enter_context(local_cluster(settings, _loop(), parent))
             address, security = cluster.scheduler_address, cluster.security
         client = _join(address, security, settings)
         planned_threads[client] = threads

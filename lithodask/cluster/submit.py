@@ -10,12 +10,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import lithodask
+from lithodask.cluster.parent import THREAD_VARIABLES
 from lithodask.errors import ClusterError
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _this_thread = threading.local()
 _running: dict[int, str] = {}  # a token for the task in hand, by its thread's native id
 
@@ -33,7 +33,7 @@ def thread_count(client: Client | None) -> int:
 def _use_one_core() -> None:
     from threadpoolctl import threadpool_limits
 
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # for libraries that load later
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that load later
     threadpool_limits(1)  # for those that have; OpenMP keeps a limit for each thread
 
 

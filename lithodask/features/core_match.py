@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, uniform_filter1d
-from scipy.special import softmax
+import scipy  # its parts load on first use, and the driver uses none
 
 from lithodask.arrays import Array
 
@@ -78,16 +77,17 @@ class CoreBeds:
 
         A last column has the number of those steps.
         """
-        contrast = self.readings - uniform_filter1d(self.readings, _BACKGROUND, axis=0)
+        background = scipy.ndimage.uniform_filter1d(self.readings, _BACKGROUND, axis=0)
+        contrast = self.readings - background
         contrast *= self.is_read / (contrast.std(axis=0) + 1e-9)
         values = np.column_stack([contrast, np.ones(len(contrast))])
         return self._class_sums(values, np.array([offset]), np.arange(classes))[:, 0]
 
     def _slopes(self, length: float) -> Array:
         """Boundaries by OFFSETS by curves: each log's slope, against its usual one nearby."""
-        slope = gaussian_filter1d(self.readings, length, axis=0, order=1)
+        slope = scipy.ndimage.gaussian_filter1d(self.readings, length, axis=0, order=1)
         slope = (slope[:-1] + slope[1:]) / 2 * self.is_read[1:]
-        usual = uniform_filter1d(slope**2, 2 * _BACKGROUND, axis=0).clip(0)
+        usual = scipy.ndimage.uniform_filter1d(slope**2, 2 * _BACKGROUND, axis=0).clip(0)
         slope /= np.sqrt(usual + 0.1 * (slope**2).mean(axis=0) + 1e-12)
         return slope[self.edges[self.boundaries, None] + OFFSETS - 1]
 
@@ -135,13 +135,13 @@ def choose_shifts(evidence: Array) -> tuple[Array, Array, Array]:
     match that could be chance moves nothing in a field whose other cores need no shift.
     """
     spreads, counts = _SPREADS / _SPREADS.sum(axis=1, keepdims=True), _USUAL_COUNTS
-    likelihood = softmax(evidence, axis=1)
+    likelihood = scipy.special.softmax(evidence, axis=1)
     for _ in range(30):
         joint = likelihood[:, None] * counts[:, None] * spreads
         joint /= joint.sum(axis=(1, 2), keepdims=True)
         counts = joint.sum(axis=(0, 2)) + _USUAL_COUNTS
     posterior, stays = joint[:, :2].sum(axis=1), joint[:, 0].sum(axis=1)
-    nearby = _NEAR * uniform_filter1d(posterior, _NEAR, axis=1, mode="constant")
+    nearby = _NEAR * scipy.ndimage.uniform_filter1d(posterior, _NEAR, axis=1, mode="constant")
     is_near = np.abs(OFFSETS - OFFSETS[nearby.argmax(axis=1), None]) <= _NEAR // 2
     peak = posterior * is_near + 1e-300
     best = (peak @ OFFSETS / peak.sum(axis=1)).round().astype(int)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from lithodask.arrays import Array
 
@@ -67,4 +66,6 @@ class Neighbourhood:
 
 def distinct(points: Array, columns: Array) -> Array:
     """Those columns of the points that have them all, with each repeated point once."""
+    import pandas as pd
+
     return pd.DataFrame(points[:, columns]).dropna().drop_duplicates().to_numpy()

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from sklearn.tree import ExtraTreeClassifier
 
 from lithodask.arrays import Array
 from lithodask.kernels.forest import Forest, Queries, flattened
@@ -26,6 +25,8 @@ def _grown(
     rare_share: float,
 ) -> Iterator[tuple[Any, Array]]:
     """Each `tree_` with its nodes' shares of all classes. Only `seed` and its number decide it."""
+    from sklearn.tree import ExtraTreeClassifier
+
     own = {k: v for k, v in parameters.items() if k not in ("n_estimators", "max_samples")}
     sampler = ClassSampler.of(labels, parameters["max_samples"], rare_share)
     for number in range(parameters["n_estimators"]):

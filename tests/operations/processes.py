@@ -40,11 +40,16 @@ def is_running(process):
     return False
 
 
+def is_fork_server(process):
+    return process is not None and "multiprocessing.forkserver" in " ".join(process.cmdline())
+
+
 def workers_of(process):
+    """They are forked from a server, so they have its command line."""
     found = []
     for child in family(process):
         with contextlib.suppress(psutil.Error):
-            found += [child] * ("spawn_main" in " ".join(child.cmdline()))
+            found += [child] * all(map(is_fork_server, (child, child.parent())))
     return found
 
 

@@ -1,16 +1,22 @@
 """The local cluster, a scheduler by address, and a user's own client."""
 
+import contextlib
 import os
 import re
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import dask
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, Security
 
 import lithodask as package
+from lithodask.cluster.parent import FOR_TRAINING, WorkersParent
 from lithodask.cluster.start import start_cluster
 from lithodask.cluster.submit import submit, thread_count
 from lithodask.cluster.tasks import Tasks
@@ -23,6 +29,7 @@ from tests.operations.processes import (
     PATIENCE,
     family,
     free_ports,
+    is_fork_server,
     is_running,
     listening,
     lithodask,
@@ -53,6 +60,39 @@ def test_the_local_cluster_opens_only_dasks_own_ports_on_loopback_and_is_quiet(f
     assert not any(map(is_running, workers))
     assert not re.search("distributed|tornado|Warning|Traceback", log.read_text())
     fresh.assert_undisturbed()
+
+
+def test_the_driver_leaves_the_heavy_libraries_to_the_workers():
+    modules = "lithodask.cluster.start, lithodask.commands.run, lithodask.project.train_field"
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "pandas", "scipy.special", "scipy.spatial"} & set(loaded)
+
+
+def test_workers_start_with_their_libraries_and_outlast_the_server_that_forked_them():
+    def loaded():
+        return os.getppid(), set(FOR_TRAINING) <= sys.modules.keys()
+
+    with start_cluster(Cluster(workers=1), parent=WorkersParent(FOR_TRAINING)) as client:
+        ((first, (server, has_all)),) = client.run(loaded).items()
+        assert has_all
+        worker = psutil.Process(server).children()[0]
+        os.kill(server, signal.SIGKILL)
+        wait_until(lambda: client.nthreads().keys() - {first})
+        assert submit(client, int, "7").result() == 7
+    wait_until(lambda: not is_running(worker))
+
+
+def test_a_parent_that_is_never_needed_opens_no_port_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with contextlib.closing(WorkersParent(FOR_TRAINING)) as parent:
+        process = parent.start()
+        wait_until(lambda: any(map(is_fork_server, family(process))))
+        children = family(process)
+        assert listening(process, *children) == []
+    assert process.returncode == 0
+    wait_until(lambda: not any(map(is_running, children)))
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_local_workers_that_cannot_start_are_named_with_the_cause():

@@ -1,0 +1,15 @@
+"""Run by the server that forks the local workers: it imports what they would each import."""
+
+import gc
+import importlib
+import os
+
+from lithodask.cluster.parent import PRELOAD_VARIABLE
+
+gc.disable()  # importing makes many objects and no garbage
+try:
+    for module in os.environ[PRELOAD_VARIABLE].split():
+        importlib.import_module(module)
+finally:
+    gc.freeze()  # no worker looks through them again, so their pages stay shared
+    gc.enable()
