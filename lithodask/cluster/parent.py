@@ -9,6 +9,7 @@ This module imports little, so that the server can start while the driver is sti
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import signal
@@ -78,6 +79,9 @@ class WorkersParent:
             assert process.stdin and process.stdout
             with contextlib.suppress(OSError):  # it has died, and so gives no line
                 pickle.dump(order, process.stdin)
+            for module in self._modules:  # while it waits, those that the driver needs too
+                if module.startswith("lithodask."):
+                    importlib.import_module(module)
             if fault := (process.stdout.readline() or b"their parent process died").strip():
                 raise ClusterError(
                     f"the local workers did not start ({fault.decode()});"
