@@ -66,6 +66,13 @@ def is_full_disk(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def is_lost_connection(error: BaseException) -> bool:
+    """By name, since botocore and aiohttp have kinds of their own, and may not be installed."""
+    kinds = {"ConnectionError", "TimeoutError", "HTTPClientError"}
+    kinds |= {"ClientConnectionError", "ClientPayloadError"}
+    return any(kind.__name__ in kinds for kind in type(error).__mro__)
+
+
 def stops_the_run(error: BaseException) -> bool:
     """No one item is at fault, and every other would fail too."""
     return is_full_disk(error) or isinstance(error, StoreBusyError | ClusterError | CancelledError)

@@ -167,7 +167,7 @@ def show_outcome(outcome: RunResult, store: Store, stages: Sequence[str]) -> Non
     }
     for stage in stages[-2:]:
         if store.folder.exists(place := places[stage]):
-            show(f"{place.partition('/')[0].capitalize()}: {store.folder.path(place)}")
+            show(f"{place.partition('/')[0].capitalize()}: {store.folder.shown_path(place)}")
 
 
 def show_findings(findings: ExperimentResult) -> None:

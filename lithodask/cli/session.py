@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lithodask.cluster.parent import FOR_READING, WorkersParent
-from lithodask.errors import ConfigError, LithodaskError, is_full_disk
+from lithodask.errors import ConfigError, LithodaskError, is_full_disk, is_lost_connection
 from lithodask.redaction import redacted
 
 if TYPE_CHECKING:
@@ -91,8 +91,12 @@ def guarded() -> Iterator[None]:
         logging.getLogger(__name__).debug("failed", exc_info=True)
         say(f"Error: {error}" + (f". Make room. {_RESUME}" if is_full_disk(error) else ""))
         sys.exit(getattr(error, "exit_status", 1))
-    except Exception:
-        say(traceback.format_exc())  # Python's own would not leave out credentials
+    except Exception as error:
+        if is_lost_connection(error):
+            logging.getLogger(__name__).debug("failed", exc_info=True)
+            say(f"Error: {error}. {_RESUME}")
+        else:
+            say(traceback.format_exc())  # Python's own would not leave out credentials
         sys.exit(1)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, Future, KilledWorker, as_completed
 
+from lithodask.cluster.outages import retrying
 from lithodask.cluster.submit import submit, thread_count
 from lithodask.errors import Failure, outcome_of
 
@@ -24,7 +25,7 @@ def _batches(items: Sequence[Item], threads: int) -> Iterator[list[Item]]:
 
 
 def _run_batch(function: Callable[..., Any], batch: Sequence[Any], *shared: Any) -> list[Any]:
-    return [outcome_of(function, item, *shared) for item in batch]
+    return [outcome_of(retrying, function, item, *shared) for item in batch]
 
 
 def for_each(
@@ -46,6 +47,13 @@ def for_each(
             yield item, died if results is None else results[0]
 
 
+def _unless_killed(future: Future) -> list[Any] | None:
+    try:
+        return future.result()
+    except KilledWorker:
+        return None
+
+
 def _run_together(
     client: Client,
     function: Callable[..., Any],
@@ -55,12 +63,14 @@ def _run_together(
     """Each batch with its results, or with None if the workers that were given it died."""
     running = {submit(client, _run_batch, function, batch, *shared): batch for batch in batches}
     try:
-        for future in as_completed(running, loop=client.loop):
+        # All that have finished are fetched at once: over a network, each fetch is a wait.
+        for finished in as_completed(running, loop=client.loop).batches():
             try:
-                results = future.result()
+                found = client.gather(finished)
             except KilledWorker:
-                results = None
-            yield running.pop(future), results
+                found = [_unless_killed(future) for future in finished]
+            for future, results in zip(finished, found, strict=True):
+                yield running.pop(future), results
     finally:
         for future in running:
             future.release()

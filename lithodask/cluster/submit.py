@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import lithodask
+from lithodask.cluster.outages import retrying
 from lithodask.cluster.parent import THREAD_VARIABLES
 from lithodask.errors import ClusterError
 
@@ -45,7 +46,7 @@ def _run(run: str, version: str, function: Callable[..., Any], *arguments: Any) 
         _this_thread.run = run
     _running[threading.get_native_id()] = uuid.uuid4().hex
     try:
-        return function(*arguments)
+        return retrying(function, *arguments)
     finally:
         del _running[threading.get_native_id()]
 

@@ -60,7 +60,7 @@ def compare(job: Job) -> ExperimentResult:
     notes = ["The other scores are in the results folder, and in `lithodask report`."]
     return ExperimentResult(
         headline_tables(results),
-        job.store.folder.path(FOLDER),
+        job.store.folder.shown_path(FOLDER),
         notes if results else [],
         job.problems,
     )

@@ -143,5 +143,5 @@ def exported_to(
     to: Destination, problems: list[Problem], models: Sequence[ExportedModel] = ()
 ) -> Exported:
     reason = "not overwritten: it is not lithodask's, or was edited; move it away"
-    problems += [Problem(to.folder.path(name), reason) for name in to.in_the_way]
+    problems += [Problem(to.folder.shown_path(name), reason) for name in to.in_the_way]
     return Exported(sorted(map(to.folder.path, to.files)), problems, [*models])

@@ -85,11 +85,11 @@ def sweep(job: Job) -> ExperimentResult:
         name = f"{table.prefix}/winner.yaml"
         if winners:
             folder.write(name, winner_config(config, winners).encode())
-            notes.append(f"The winners, as a config for `lithodask run`: {folder.path(name)}")
+            notes.append(f"The winners, as a config for `lithodask run`: {folder.shown_path(name)}")
             publish(job, table.prefix, f"Sweep: {config.sweep.name}", tables)
         elif folder.exists(name):
-            notes.append(f"No trial won; {folder.path(name)} is from an earlier sweep.")
+            notes.append(f"No trial won; {folder.shown_path(name)} is from an earlier sweep.")
     notes.insert(
         0, f"Trials run, counting each seed and not those saved: {job.counts['trials_run']:,}"
     )
-    return ExperimentResult(tables, folder.path(table.prefix), notes, job.problems)
+    return ExperimentResult(tables, folder.shown_path(table.prefix), notes, job.problems)

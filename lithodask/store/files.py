@@ -103,6 +103,10 @@ class Folder:
     def path(self, name: str = "") -> str:
         return f"{open_location(self.url, self.options)[1].rstrip('/')}/{name}".rstrip("/")
 
+    def shown_path(self, name: str) -> str:
+        """Where a user finds it: with `s3://` or the like, and no credentials."""
+        return self.path(name) if self.is_local else f"{self.shown.rstrip('/')}/{name}"
+
     def exists(self, name: str) -> bool:
         return self.fs.exists(self.path(name))
 

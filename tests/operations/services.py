@@ -28,9 +28,8 @@ def _takes_writes(options):
     return False
 
 
-@contextlib.contextmanager
-def s3_server(folder):
-    """The storage options of a SeaweedFS that has the bucket `wells`."""
+def s3_command(folder):
+    """What starts a SeaweedFS in `folder`, on loopback, and its S3 port."""
     need("weed")
     keys = [{"accessKey": S3_KEY, "secretKey": S3_SECRET}]
     identity = {"name": "test", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
@@ -44,8 +43,14 @@ def s3_server(folder):
         *("-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
         *(f"-{name}={port}" for name, port in ports.items()),
     ]
-    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-    options = {"key": S3_KEY, "secret": S3_SECRET, "endpoint_url": endpoint}
+    return command, ports["s3.port"]
+
+
+@contextlib.contextmanager
+def s3_server(folder):
+    """The storage options of a SeaweedFS that has the bucket `wells`."""
+    command, port = s3_command(folder)
+    options = {"key": S3_KEY, "secret": S3_SECRET, "endpoint_url": f"http://127.0.0.1:{port}"}
     with running(command, folder / "log", cwd=folder) as server:
         wait_until(lambda: server.poll() is not None or _takes_writes(options))
         assert server.poll() is None, (folder / "log").read_text()
