@@ -3,6 +3,7 @@
 import gc
 import importlib
 import os
+import sys
 
 from lithodask.cluster.parent import PRELOAD_VARIABLE
 
@@ -10,6 +11,8 @@ gc.disable()  # importing makes many objects and no garbage
 try:
     for module in os.environ[PRELOAD_VARIABLE].split():
         importlib.import_module(module)
+    if numba := sys.modules.get("numba"):
+        numba.njit(lambda: 0)()  # its first call sets it up, which takes a third of a second
 finally:
     gc.freeze()  # no worker looks through them again, so their pages stay shared
     gc.enable()
