@@ -1,11 +1,20 @@
-"""The whole job on 100 and 1,000 synthetic wells: python -m benchmarks.scale [FIELDS...]"""
+"""The whole job on many synthetic wells, with two workers of 2 GB.
 
+    python -m benchmarks.scale 1000 10000 --folder DIR
+    python -m benchmarks.scale 100000 --tiny --folder DIR
+
+Each size has a first run, a run with nothing to do, and a run with one new well. The wells stay in
+DIR for the next time. Tiny wells and a tiny search leave little but the driver's share of the work.
+"""
+
+import argparse
 import contextlib
-import itertools
+import functools
+import io
 import json
 import logging
 import re
-import subprocess
+import shutil
 import sys
 import tempfile
 import time
@@ -14,6 +23,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
+import pyarrow.csv
 import yaml
 
 from benchmarks.common import print_table
@@ -21,29 +32,64 @@ from lithodask.cluster.start import start_cluster
 from lithodask.commands.run import STAGES, run
 from lithodask.config.load import load_config
 from lithodask.job import Job
-from lithodask.synthetic import synthetic_well, write_las
+from lithodask.synthetic import las_header, synthetic_well
 
 SAMPLES = 12_000
+TINY_SAMPLES = 50
 FOLDERS = 20
 LABELLED_OF_FIVE = 3
 FOLDERS_ON_DISK = ("wells", "predictions", "models", "report", "state")
+TINY_SEARCH = {
+    "models": ["extra_trees"],
+    "features": {"neighbours": 0},
+    "outliers": {"neighbors": [5], "contamination": [0]},
+    "validation": {"folds": 3},
+    "search": {
+        "extra_trees": {
+            "n_estimators": [10],
+            "max_features": [0.3],
+            "max_depth": [10],
+            "min_samples_split": [2],
+        }
+    },
+}
 
 
-def _write_well(folder: Path, number: int) -> None:
-    kind = "labelled" if number // FOLDERS % 5 < LABELLED_OF_FIVE else "new"
+@functools.lru_cache(maxsize=2)
+def _long_well(number: int, is_labelled: bool) -> tuple[list[str], list[bytes]]:
+    """Its columns and lines. Arrow writes them eight times as fast as `write_las` does."""
+    well = synthetic_well(f"W{number}", SAMPLES)
+    labels = well.pop("lithology").str.replace(" ", "_")
+    well = well.fillna(-999.25).assign(**{"lithology": labels} if is_labelled else {})
+    text = io.BytesIO()
+    options = pa.csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
+    pa.csv.write_csv(pa.Table.from_pandas(well, nthreads=1), text, options)
+    return [*well], text.getvalue().splitlines(keepends=True)
+
+
+def _write_well(folder: Path, is_tiny: bool, number: int, kind: str = "") -> Path:
+    """Tiny wells are the stretches of long ones."""
+    kind = kind or ("labelled" if number // FOLDERS % 5 < LABELLED_OF_FIVE else "new")
     path = folder / f"wells/{number % FOLDERS}/{kind}/W{number}.las"
     if not path.exists():
-        well = synthetic_well(path.stem, SAMPLES)
-        well["lithology"] = well["lithology"].str.replace(" ", "_")
-        write_las(
-            path, well if kind == "labelled" else well.drop(columns="lithology"), path.stem, ""
-        )
+        samples = TINY_SAMPLES if is_tiny else SAMPLES
+        long, stretch = divmod(number, SAMPLES // samples)
+        columns, lines = _long_well(long, kind == "labelled")
+        lines = lines[stretch * samples : (stretch + 1) * samples]
+        top, base = (float(line.split()[0]) for line in (lines[0], lines[-1]))
+        header = las_header(columns, top, base, path.stem, "")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".part")  # a killed benchmark leaves no half well
+        draft.write_bytes(header.encode() + b"".join(lines))
+        draft.rename(path)
+    return path
 
 
-def generate(folder: Path, wells: int, fields: int) -> Path:
+def generate(folder: Path, wells: int, fields: int, is_tiny: bool = False) -> Path:
     """Adds to the wells that are there, and returns a config with a store of its own."""
     with ProcessPoolExecutor() as pool:
-        list(pool.map(_write_well, [folder] * wells, range(wells), chunksize=5))
+        write = functools.partial(_write_well, folder, is_tiny)
+        list(pool.map(write, range(wells), chunksize=SAMPLES // TINY_SAMPLES if is_tiny else 5))
     inputs = [
         {"path": f"wells/{number}/{kind}", "field": f"F{number % fields}", **label}
         for number in range(FOLDERS)
@@ -51,7 +97,7 @@ def generate(folder: Path, wells: int, fields: int) -> Path:
     ]
     config = folder / f"{wells}-{fields}.yaml"
     settings = {"store": config.stem, "inputs": inputs, "cluster": {"workers": 2, "memory": "2GB"}}
-    config.write_text(yaml.safe_dump(settings))
+    config.write_text(yaml.safe_dump(settings | (TINY_SEARCH if is_tiny else {})))
     return config
 
 
@@ -66,65 +112,78 @@ def drive(config: str) -> None:
     with start_cluster(settings.cluster) as client, Job(settings, given_client=client) as job:
         outcome = run(job)
         tasks, moved = map(sum, zip(*client.run(_traffic).values(), strict=True))
-    assert not outcome.problems, outcome.problems
-    print(json.dumps({**outcome.seconds, "tasks": tasks, "moved": moved}))
+    assert not any(problem.left_out for problem in outcome.problems), outcome.problems
+    print(f"tasks {tasks} moved {moved}")
 
 
-def _watched_run(config: Path) -> list:
-    log = config.with_suffix(".log")
-    command = [sys.executable, "-c", f"from benchmarks.scale import drive; drive({str(config)!r})"]
-    start, driver, worker = time.perf_counter(), 0, 0
-    with log.open("w") as errors:
-        process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=errors)
-        while process.poll() is None:
+def _watched(config: Path, *arguments: str) -> list:
+    """Run Python with these arguments, and give the cells of its row."""
+    log, start, driver, worker = config.with_suffix(".log"), time.perf_counter(), 0, 0
+    with log.open("w") as output:
+        process = psutil.Popen([sys.executable, *arguments], stdout=output, stderr=output)
+        while process.status() != psutil.STATUS_ZOMBIE:  # until it is waited for, it has its times
             with contextlib.suppress(psutil.Error):
                 driver = max(driver, process.memory_info().rss)
-                worker = max(
-                    [worker, *(child.memory_info().rss for child in process.children(True))]
-                )
-            time.sleep(0.25)
-    seconds = time.perf_counter() - start
-    assert process.returncode == 0, log.read_text()
-    found = json.loads(process.stdout.read())
-    store = config.with_suffix("")
-    disk = {part.name: sum(f.stat().st_size for f in part.rglob("*")) for part in store.iterdir()}
+                worker = max([worker, *(c.memory_info().rss for c in process.children(True))])
+            time.sleep(min(0.25, (time.perf_counter() - start) / 50))
+    seconds, processor = time.perf_counter() - start, sum(process.cpu_times()[:2])
+    assert process.wait() == 0, log.read_text()
+    record = json.loads(max(config.with_suffix("").glob("runs/*")).read_text())
+    traffic = re.search(r"tasks (\d+) moved (\d+)", log.read_text())
     return [
-        f"{seconds:.0f}",
-        " / ".join(f"{found[stage]:.1f}" for stage in STAGES),
+        f"{seconds:.1f}",
+        " / ".join(f"{record['seconds'][stage]:.1f}" for stage in STAGES),
+        f"{processor:.1f}",
         f"{driver / 1e6:.0f} / {worker / 1e6:.0f}",
-        found["tasks"],
-        f"{found['moved'] / 1e6:.0f}",
+        f"{traffic[1]} / {int(traffic[2]) / 1e6:.0f}" if traffic else "",
         len(re.findall("WARNING|Warning", log.read_text())),
-        " / ".join(f"{disk[part] / 1e6:.0f}" for part in FOLDERS_ON_DISK),
     ]
 
 
-def _command_seconds(config: Path) -> str:
-    start = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "lithodask", "run", config], check=True, capture_output=True
-    )
-    return f"{time.perf_counter() - start:.1f}"
+def _kilobytes_a_well(store: Path, wells: int) -> str:
+    sizes = [
+        sum(file.stat().st_size for file in (store / part).rglob("*")) / 1e3 / wells
+        for part in FOLDERS_ON_DISK
+    ]
+    return f"{' / '.join(f'{size:.0f}' for size in sizes)} = {sum(sizes):.0f}"
 
 
-def _rows(folder: Path, field_counts: list[int]) -> Iterator[list]:
-    for wells, fields in itertools.product((100, 1000), field_counts):
-        config = generate(folder, wells, fields)
-        row = [wells, fields, *_watched_run(config), _command_seconds(config)]
-        extra = folder / "wells/0/new/extra.las"
-        write_las(extra, synthetic_well("extra", SAMPLES).drop(columns="lithology"), "extra", "")
-        yield [*row, _command_seconds(config)]
+def _rows(config: Path, wells: int, is_tiny: bool) -> Iterator[list]:
+    store, command = config.with_suffix(""), ("-m", "lithodask", "run", str(config))
+    if store.exists():
+        shutil.rmtree(store)
+    first = _watched(config, "-c", f"from benchmarks.scale import drive; drive({str(config)!r})")
+    yield ["First", *first, _kilobytes_a_well(store, wells)]
+    yield ["Nothing to do", *_watched(config, *command), ""]
+    extra = _write_well(config.parent, is_tiny, wells, "new")
+    try:
+        yield ["One new well", *_watched(config, *command), ""]
+    finally:
         extra.unlink()
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("wells", type=int, nargs="*", default=[100, 1000])
+    parser.add_argument("--fields", type=int, default=1, help=f"up to {FOLDERS}")
+    parser.add_argument("--tiny", action="store_true", help=f"wells of {TINY_SAMPLES} samples")
+    parser.add_argument("--folder", type=Path, help="where wells and stores are kept")
+    parser.add_argument("--generate-only", action="store_true")
+    given = parser.parse_args()
+    header = [
+        *("Run", "Seconds", " / ".join(STAGES), "Driver's processor seconds"),
+        *("Peak MB of driver / worker", "Tasks / MB moved", "Warnings"),
+        f"kB for each well: {' / '.join(FOLDERS_ON_DISK)}",
+    ]
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(
-            "Seconds and megabytes",
-            [
-                *("Wells", "Fields", "Whole job", " / ".join(STAGES), "Peak driver / worker"),
-                *("Tasks", "Moved", "Warnings", " / ".join(FOLDERS_ON_DISK)),
-                *("Nothing to do", "One new well"),
-            ],
-            _rows(Path(scratch), [int(count) for count in sys.argv[1:]] or [1, FOLDERS]),
-        )
+        for wells in given.wells:
+            name = f"{wells}{'-tiny' * given.tiny}"
+            folder = (given.folder or Path(scratch)).absolute() / name
+            config = generate(folder, wells, given.fields, given.tiny)
+            if not given.generate_only:
+                title = f"{wells:,} {'tiny ' * given.tiny}wells, fields: {given.fields}"
+                print_table(title, header, _rows(config, wells, given.tiny))
+
+
+if __name__ == "__main__":
+    main()

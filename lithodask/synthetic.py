@@ -136,25 +136,30 @@ def synthetic_field(
     return wells, tables
 
 
-def write_las(path: Path, well: pd.DataFrame, name: str, field: str) -> None:
-    """LAS 2.0; the lithology, if the frame has one, is the curve LITH."""
-    header = [
+def las_header(columns: Sequence[str], top: float, base: float, name: str, field: str) -> str:
+    """LAS 2.0; the lithology, if it is among the columns, is the curve LITH."""
+    lines = [
         "~Version",
         "VERS. 2.0 : LAS version",
         "WRAP. NO : one line per depth",
         "~Well",
-        f"STRT.m {well['depth'].iloc[0]} : first depth",
-        f"STOP.m {well['depth'].iloc[-1]} : last depth",
+        f"STRT.m {top} : first depth",
+        f"STOP.m {base} : last depth",
         f"STEP.m {STEP} : step",
         "NULL. -999.25 : no value",
         f"WELL. {name} : a synthetic well",
         f"FLD. {field} : a synthetic field",
         "~Curve",
         "DEPT.m : depth",
-        *(f"{curve}.{UNITS[curve]} : synthetic" for curve in well if curve in UNITS),
-        *(["LITH. : synthetic lithology"] if "lithology" in well else []),
+        *(f"{curve}.{UNITS[curve]} : synthetic" for curve in columns if curve in UNITS),
+        *(["LITH. : synthetic lithology"] if "lithology" in columns else []),
         "~ASCII",
     ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def write_las(path: Path, well: pd.DataFrame, name: str, field: str) -> None:
+    header = las_header([*well], well["depth"].iloc[0], well["depth"].iloc[-1], name, field)
     rows = well.to_csv(sep=" ", header=False, index=False, na_rep="-999.25", lineterminator="\n")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join([*header, rows]), encoding="utf-8")
+    path.write_text(header + rows, encoding="utf-8")
