@@ -1,11 +1,9 @@
 """A well as the drawing code in `scripts/draw/` takes it. Depths are in metres."""
 
-import base64
 import itertools
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +17,7 @@ from lithodask.report.concerns import JudgedWell
 from lithodask.report.contents import WellPage
 from lithodask.report.explanations import explained_beds
 from lithodask.report.openings import standing_of, warning_of
+from lithodask.report.packing import Columns, Rounded, packed, plain
 from lithodask.report.tracks import lay_out_curves
 from lithodask.report.well_facts import fair_confidence, well_disputes, well_facts
 from lithodask.store.layout import Store
@@ -37,28 +36,17 @@ class WellData:
     well: JudgedWell
     described: dict[str, Any]
     """All but the samples, as JSON values."""
-    columns: dict[str, Array]
+    columns: Columns
 
     def packed(self) -> dict[str, Any]:
-        """For a page. A column's first bytes, then its second bytes: alike bytes deflate better."""
-        arrays = self.columns.values()
-        planes = (v.view(np.uint8).reshape(len(v), v.itemsize).T.tobytes() for v in arrays)
-        return self.described | {
-            "columns": [[name, values.dtype.name] for name, values in self.columns.items()],
-            "bytes": base64.b64encode(zlib.compress(b"".join(planes), 1)).decode(),
-        }
+        return self.described | packed(self.columns)
 
     def plain(self) -> dict[str, Any]:
-        """For the interpreter, which cannot inflate."""
-        columns = [
-            [name, values.dtype.name, base64.b64encode(values.tobytes()).decode()]
-            for name, values in self.columns.items()
-        ]
-        return self.described | {"columns": columns}
+        return self.described | plain(self.columns)
 
 
 def _short(values: Array) -> Array:
-    """Five significant digits are enough to read, and the emptied byte packs to nothing."""
+    """Five significant digits are enough to draw, and the emptied byte packs to nothing."""
     bits = values.astype("<f4").view("<u4")
     return ((bits + 0x80) & 0xFFFFFF00).view("<f4")
 
@@ -68,11 +56,12 @@ def _spread(samples: pa.Table, column: str) -> Iterator[tuple[str, Array]]:
     if column not in samples.column_names:
         return
     maps = samples[column].combine_chunks()
-    rows = np.repeat(np.arange(len(maps)), np.diff(maps.offsets))
-    keys, values = maps.keys.dictionary_encode(), maps.items.to_numpy(zero_copy_only=False)
-    spread = np.full((len(keys.dictionary), len(maps)), np.nan, np.float32)
-    spread[keys.indices.to_numpy(), rows] = values
-    yield from zip(keys.dictionary.to_pylist(), spread, strict=True)
+    sizes = np.diff(maps.offsets)
+    keys = maps.keys[: sizes.max()].to_pylist()  # a row has all of them, in one order, or none
+    spread = np.full((len(keys), len(maps)), np.nan, np.float32)
+    if keys:
+        spread.T[sizes > 0] = maps.items.to_numpy(zero_copy_only=False).reshape(-1, len(keys))
+    yield from zip(keys, spread, strict=True)
 
 
 class _Words:
@@ -127,15 +116,15 @@ def _samples(page: WellPage, store: Store) -> pa.Table:
     return StoredWell(page.key, page.logs, bool(page.prediction)).samples(store, names)
 
 
-def _sample_columns(page: WellPage, path: WellPath) -> dict[str, Array]:
+def _sample_columns(page: WellPage, path: WellPath) -> dict[str, Array | Rounded]:
     samples = path.samples
-    columns = {
+    columns: dict[str, Array | Rounded] = {
         "steps": np.diff(np.round(path.depth * _DEPTH_TICKS), prepend=0),
         "above": _short(path.depth - path.tops),
         "below": _short(path.bases - path.depth),
         "interval": samples["base"].is_valid().to_numpy().view(np.uint8),
         "joined": np.append(False, path.tops[1:] - path.bases[:-1] < TOUCHING).view(np.uint8),
-        **{f"curve {name}": _short(samples[name].to_numpy()) for name in page.units},
+        **{f"curve {name}": Rounded.of(samples[name].to_numpy(), 4) for name in page.units},
     }
     for name in (name for name in _FLAGS if name in samples.column_names):
         columns[name] = pc.fill_null(samples[name], False).to_numpy().view(np.uint8)
@@ -144,12 +133,14 @@ def _sample_columns(page: WellPage, path: WellPath) -> dict[str, Array]:
     return columns
 
 
-def _answer_columns(samples: pa.Table, words: _Words) -> dict[str, Array]:
+def _answer_columns(samples: pa.Table, words: _Words) -> dict[str, Array | Rounded]:
+    columns: dict[str, Array | Rounded]
     columns = {name: words.column(samples, name, words.rock) for name in _CLASSES}
     columns["reason"] = words.column(samples, "reason", lambda text: {"name": text})
     columns["electrofacies"] = words.column(samples, "electrofacies", _facies_style)
-    columns |= {name: _short(samples[name].to_numpy().round(2)) for name in _NUMBERS}
-    columns["fair_confidence"] = _short(fair_confidence(samples).round(2))
+    columns["confidence"] = Rounded.of(samples["confidence"].to_numpy().round(2), 2)
+    columns["fair_confidence"] = Rounded.of(fair_confidence(samples).round(2), 2)
+    columns["lof"] = Rounded.of(samples["lof"].to_numpy().round(2), 3)
     for name, chances in _spread(samples, "probabilities"):
         if (percent := np.nan_to_num(100 * chances).round().astype(np.uint8)).any():
             columns[f"chance {words.place(words.rock(name))}"] = percent
@@ -173,7 +164,7 @@ def well_data(page: WellPage, store: Store) -> WellData:
     if not page.prediction or page.prediction.label_edits:
         delivered = store.wells.read(page.key, ["label"]) if page.prediction else samples
         own = words.column(delivered, "label", lambda text: words.rock(page.classes[text]))
-        if not np.array_equal(own, columns.setdefault("label", own)):
+        if not np.array_equal(own, cast(Array, columns.setdefault("label", own))):
             columns["delivered"] = own
     curves = {name: samples[name].to_numpy() for name in page.units}
     probable = map(int, _after("chance ", columns))

@@ -4,6 +4,7 @@ export const METRES_IN = { m: 1, ft: 0.3048 };
 export const ARRAYS = {
   float64: Float64Array,
   float32: Float32Array,
+  int32: Int32Array,
   int16: Int16Array,
   uint8: Uint8Array,
 };

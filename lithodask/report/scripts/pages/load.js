@@ -3,21 +3,37 @@
 import { ARRAYS, withDepths } from "../draw/depths.js";
 import { make } from "./dom.js";
 
+const DECADES = 50;
+const NO_VALUE = 1 << 24;
 const opened = new Map();
 
-// `well_data.py` packs all first bytes of a column, then all second bytes, and so on.
+// The numbers of a `Rounded` column of `packing.py`.
+function fromSteps(steps, digits) {
+  const first = 10 ** (digits - 1);
+  let rank = 0;
+  return Float32Array.from(steps, (step) => {
+    rank += (step >>> 1) ^ -(step & 1);
+    if (rank === NO_VALUE) return Number.NaN;
+    const decade = Math.floor(Math.abs(rank) / (9 * first)) - DECADES;
+    const figures = (Math.abs(rank) % (9 * first)) + first;
+    return Math.sign(rank) * figures * 10 ** (decade - digits + 1);
+  });
+}
+
+// `packing.py` gives all first bytes of a column, then all second bytes, and so on.
 async function unpack(well) {
   const packed = Uint8Array.from(atob(well.bytes), (letter) => letter.charCodeAt(0));
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const columns = {};
   let at = 0;
-  for (const [name, type] of well.columns) {
+  for (const [name, type, digits] of well.columns) {
     columns[name] = new ARRAYS[type](well.rows);
     const [bytes, size] = [new Uint8Array(columns[name].buffer), columns[name].BYTES_PER_ELEMENT];
     for (let plane = 0; plane < size; plane++) {
       for (let row = 0; row < well.rows; row++) bytes[row * size + plane] = planes[at++];
     }
+    if (digits) columns[name] = fromSteps(columns[name], digits);
   }
   return withDepths({ ...well, columns });
 }
