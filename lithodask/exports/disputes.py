@@ -10,6 +10,7 @@ from lithodask.config.labels import Correction
 from lithodask.errors import LithodaskError
 from lithodask.exports.selection import PredictedWell, on_workers, predicted_wells
 from lithodask.exports.tables import csv_file, csv_rows, edge_in_unit, in_unit
+from lithodask.exports.zones import coded
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields
 from lithodask.project.label_rules import LabelRules, interval
@@ -37,17 +38,17 @@ def find_disputes(
     """
     depth, confidence = samples["depth"].to_numpy(), samples["confidence"].to_numpy()
     tops, bases = extents(depth, samples["base"].to_numpy())
-    label, answer = (samples[name].fill_null("").to_numpy() for name in ("label", "answer"))
+    (labels, label), (answers, answer) = coded(samples, "label"), coded(samples, "answer")
     differs = pc.not_equal(samples["label"], samples["answer"]).fill_null(False).to_numpy().copy()
     for top, base in reviewed:
         differs[rows_between(depth, top, base)] = False
     joins = (label[1:] == label[:-1]) & (answer[1:] == answer[:-1]) & (differs[1:] == differs[:-1])
-    starts = np.flatnonzero([True, *~(joins & (tops[1:] - bases[:-1] < TOUCHING))])
+    starts = np.flatnonzero(np.append(True, ~(joins & (tops[1:] - bases[:-1] < TOUCHING))))
     is_bad = samples["bad_hole"].fill_null(False).to_numpy()
-    for start, stop in zip(starts.tolist(), [*starts[1:].tolist(), len(depth)], strict=True):
-        if differs[start] and (mean := float(confidence[start:stop].mean())) >= min_confidence:
+    for start, stop in np.c_[starts, np.append(starts[1:], len(depth))][differs[starts]].tolist():
+        if (mean := float(confidence[start:stop].mean())) >= min_confidence:
             formation = samples["formation"][(start + stop) // 2].as_py()
-            named = formation, label[start], answer[start]
+            named = formation, labels[label[start]], answers[answer[start]]
             yield tops[start], bases[stop - 1], *named, mean, float(is_bad[start:stop].mean())
 
 

@@ -39,7 +39,7 @@ class Zone:
 
 def coded(samples: pa.Table, column: str) -> tuple[list[str], Array]:
     """A text column's distinct values, and each sample's place among them; -1 for null."""
-    if column not in samples.column_names:
+    if column not in samples.column_names or samples[column].null_count == len(samples):
         return [], np.full(len(samples), -1)
     encoded = samples[column].combine_chunks().dictionary_encode()
     return encoded.dictionary.to_pylist(), pc.fill_null(encoded.indices, -1).to_numpy()

@@ -226,6 +226,7 @@ class Catalogue:
         return replace(self, curves=curves, known_units=units)
 
 
+@functools.lru_cache(maxsize=16384)
 def has_pattern(pattern: str, text: str) -> bool:
     """Underscores count as spaces. No text has the empty pattern."""
     return bool(pattern and re.search(pattern, text.replace("_", " "), re.I))

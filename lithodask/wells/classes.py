@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ UNLABELLED = -1
 Value = TypeVar("Value")
 
 
+@lru_cache(maxsize=4096)
 def spelling(label: str) -> str:
     """A label without what nobody means by it: width, spacing and a code's `.0`."""
     tidy = " ".join(unicodedata.normalize("NFKC", label).split())
@@ -37,7 +38,7 @@ def _case_sensitive(sets: Iterable[Iterable[str]]) -> set[str]:
     """The keys of short codes that have two spellings within one of these sets."""
     return {
         key
-        for labels in sets
+        for labels in set(map(frozenset, sets))
         for key, count in Counter(map(label_key, set(map(spelling, labels)))).items()
         if count > 1 and is_short_code(key)
     }
@@ -77,7 +78,8 @@ class Classes:
         """
         counts: Counter[str] = Counter()
         for well in wells:
-            counts.update(well)
+            for label, count in well.items():
+                counts[label] += count
         given = {spelling(label): name for label, name in rename.items()}
         targets = [name for name in rename.values() if name]
         apart = _case_sensitive(wells)

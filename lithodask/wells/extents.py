@@ -22,7 +22,8 @@ def extents(depth: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, np.ndarray
     """Tops and bases. A point reaches halfway to its neighbours, or half a step into a gap."""
     steps = np.diff(depth)
     usual = min(float(np.median(steps)), _LONGEST_UNEVEN_STEP) if len(steps) else _LONE_STEP
-    joined = (steps <= _GAP_STEPS * usual) | _in_even_run(steps)
+    if not (joined := steps <= _GAP_STEPS * usual).all():
+        joined |= _in_even_run(steps)
     near = np.pad(np.where(joined, steps, np.nan), 1, constant_values=np.nan)
     own_step = np.nan_to_num(np.fmin(near[:-1], near[1:]), nan=usual)
     room = np.pad(steps, 1, constant_values=np.inf)

@@ -18,6 +18,25 @@ _TIGHT_COST = 5.0  # a caliper is often over the gauge, and seldom under it
 _SECTION_COST = 5.0  # so that a washout of some tens of metres is not taken for a section
 
 
+def _staircase(over: Array) -> Array:
+    """The size for each cell, from the log of the caliper over each size (rows) in each cell."""
+    # The cap keeps a closed caliper, or one in casing, from narrowing all of the hole below it.
+    cost = np.where(over > 0, over, np.minimum(-_TIGHT_COST * over, 0.6)).cumsum(axis=1)
+    wider = np.full(cost.shape, np.inf)  # the least cost down to a cell, ending in a wider size
+    for size in range(len(cost) - 2, -1, -1):
+        wider[size] = np.minimum(wider[size + 1], cost[size + 1])
+        saving = np.minimum.accumulate(wider[size] + _SECTION_COST - cost[size])
+        cost[size, 1:] += np.minimum(saving[:-1], 0)
+    sizes, end = np.empty(cost.shape[1], int), cost.shape[1]
+    while end:
+        size = int(sizes[end]) + 1 if end < len(sizes) else 0
+        size += int(cost[size:, end - 1].argmin())
+        steps = np.flatnonzero(wider[size, : end - 1] + _SECTION_COST < cost[size, : end - 1])
+        start = steps[-1] + 1 if len(steps) else 0
+        sizes[start:end], end = size, start
+    return sizes
+
+
 def section_gauge(depth: Array, caliper: Array) -> Array:
     """The bit size that the caliper points to, in inches, at each depth in metres.
 
@@ -28,20 +47,13 @@ def section_gauge(depth: Array, caliper: Array) -> Array:
     if not known.any():
         return gauge
     _, starts, cell = np.unique(depth[known] // _CELL, return_index=True, return_inverse=True)
-    ordered = caliper[known][np.lexsort((caliper[known], cell))]
+    # One sort orders the cells, and the readings within each.
+    span = 2 * float(caliper[known].max())
+    ordered = caliper[known][np.argsort(cell * span + caliper[known])]
     low = ordered[starts + np.bincount(cell) // 4]
-    over = np.log(low[:, None] / _SIZES)
-    # The cap keeps a closed caliper, or one in casing, from narrowing all of the hole below it.
-    cost = np.where(over > 0, over, np.minimum(-_TIGHT_COST * over, 0.6))
-    for at in range(1, len(cost)):
-        from_wider = np.minimum.accumulate(cost[at - 1, ::-1])[::-1] + _SECTION_COST
-        cost[at] += np.minimum(cost[at - 1], from_wider)
-    size = np.full(len(cost), cost[-1].argmin())
-    for at in range(len(cost) - 2, -1, -1):
-        own = size[at + 1]
-        wider = own + cost[at, own:].argmin()
-        size[at] = wider if cost[at, wider] + _SECTION_COST < cost[at, own] else own
-    gauge[known] = _SIZES[size][cell]
+    narrowest, widest = np.searchsorted(_SIZES, [low.min(), low.max()])
+    sizes = _SIZES[max(narrowest - 1, 0) : widest + 1]
+    gauge[known] = sizes[_staircase(np.log(low / sizes[:, None]))][cell]
     return gauge
 
 

@@ -1,6 +1,6 @@
 """Which reader a file needs."""
 
-from pathlib import PurePosixPath
+import posixpath
 from typing import IO
 
 FORMATS = {
@@ -14,7 +14,7 @@ FORMATS = {
 
 
 def suffix_of(path: str) -> str:
-    return PurePosixPath(path).suffix.lower()
+    return posixpath.splitext(path)[1].lower()
 
 
 def start_and_size(file: IO[bytes]) -> tuple[bytes, int]:

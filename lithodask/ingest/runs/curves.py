@@ -1,5 +1,6 @@
 """A column's numbers become a curve in its stored unit, judged beside the well's other curves."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -43,6 +44,12 @@ def within(value: float, ends: Range) -> bool:
     return ends[0] <= value <= ends[1]
 
 
+def _median(values: np.ndarray) -> float:
+    """Of numbers with no NaN. On so few, `np.median` takes several times as long."""
+    ordered = np.sort(values)
+    return float((ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2)
+
+
 def _telling_rows(curve: Curve, values: np.ndarray) -> np.ndarray:
     """The rows that say something of the unit: zeros say nothing."""
     rows = np.flatnonzero(values > 0 if curve.possible[0] >= 0 else np.abs(values) > 0)
@@ -51,12 +58,12 @@ def _telling_rows(curve: Curve, values: np.ndarray) -> np.ndarray:
 
 def median_of(curve: Curve, values: np.ndarray) -> float | None:
     rows = _telling_rows(curve, values)
-    return float(np.median(values[rows])) if len(rows) else None
+    return _median(values[rows]) if len(rows) else None
 
 
 def _verdict(curve: Curve, values: np.ndarray, logs: Logs) -> Verdict:
     """What the other logs say of these readings, each over the rows that it shares with them."""
-    median = float(np.median(values))
+    median = _median(values)
     expected = list(curve.near.items())
     for rock in curve.rock:
         if within(median, rock["median"]):
@@ -65,10 +72,10 @@ def _verdict(curve: Curve, values: np.ndarray, logs: Logs) -> Verdict:
     agreeing = []
     for name, ends in expected:
         if name in logs and (both := ~np.isnan(logs[name])).any():
-            theirs = float(np.median(logs[name][both]))
+            theirs = _median(logs[name][both])
             if name in curve.near:
-                theirs = float(np.median(values[both])) / theirs
-            elif not np.isclose(np.median(values[both]), median, rtol=0.25, atol=0.01):
+                theirs = _median(values[both]) / theirs
+            elif not abs(_median(values[both]) - median) <= 0.01 + 0.25 * abs(median):
                 continue  # that log covers other rock than most of this one
             agreeing.append(within(theirs, ends))
     lead = 2 * sum(agreeing) - len(agreeing)
@@ -78,14 +85,18 @@ def _verdict(curve: Curve, values: np.ndarray, logs: Logs) -> Verdict:
 class _Readings:
     """A column's numbers, tried in one unit after another."""
 
-    def __init__(self, curve: Curve, values: np.ndarray, logs: Logs) -> None:
-        rows = _telling_rows(curve, values)
+    def __init__(self, curve: Curve, values: np.ndarray, rows: np.ndarray, logs: Logs) -> None:
         self.curve, self.values = curve, values[rows]
         self.logs = {name: logs[name][rows] for name in curve.judged_by & logs.keys()}
-        self.median, self.high = np.percentile(self.values, [50, 90])
+        self.median = _median(self.values)
+
+    @functools.cached_property
+    def high(self) -> float:
+        return float(np.percentile(self.values, 90))
 
     def verdict(self, unit: Unit) -> Verdict:
-        if np.percentile(np.abs(self.values), 90) * unit.factor < self.curve.faintest:
+        faintest = self.curve.faintest
+        if faintest and np.percentile(np.abs(self.values), 90) * unit.factor < faintest:
             return "against"
         return _verdict(self.curve, self.values * unit.factor, self.logs)
 
@@ -141,10 +152,10 @@ def choose_unit(
             f" {curve.name} may be in {_names(curve.units.values(), 'or')}: add the unit to"
             f" `catalogue`, {_mend(column)}"
         )
-    if median_of(curve, values) is None:
+    if not len(rows := _telling_rows(curve, values)):
         unit = stated or curve.guesses[0]
         return Conversion(unit, ", as it stands")
-    readings = _Readings(curve, values, logs)
+    readings = _Readings(curve, values, rows, logs)
     return _check(readings, column, stated) if stated else _infer(readings, column, units)
 
 

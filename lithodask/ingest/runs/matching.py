@@ -1,5 +1,6 @@
 """Which columns may hold a curve: by name, by family of names, or by description and unit."""
 
+import functools
 import re
 from collections.abc import Mapping
 
@@ -15,6 +16,11 @@ _MOST_SUGGESTIONS = 3
 _FEWEST_DISTINCT_READINGS = 3
 
 
+@functools.lru_cache(maxsize=16384)
+def _family_rank(key: str, *families: str) -> int | None:
+    return next((at for at, family in enumerate(families) if re.fullmatch(family, key)), None)
+
+
 def _name_rank(curve: Curve, column: Column) -> tuple[int, int] | None:
     """Lower is better: whole names, then families, then either with an affix such as `_EDIT`."""
     tiers = [column.keys, *([(column.plain,)] if curve.units else [])]
@@ -22,9 +28,8 @@ def _name_rank(curve: Curve, column: Column) -> tuple[int, int] | None:
         for key in keys:
             if key in curve.aliases:
                 return 2 * tier, curve.aliases.index(key)
-        for rank, family in enumerate(curve.families):
-            if re.fullmatch(family, keys[-1]):
-                return 2 * tier + 1, rank
+        if (rank := _family_rank(keys[-1], *curve.families)) is not None:
+            return 2 * tier + 1, rank
     return None
 
 

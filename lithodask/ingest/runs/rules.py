@@ -11,6 +11,7 @@ from lithodask.wells.names import name_key
 
 Kind = Literal["inputs", "labels", "tops", "surveys", "well_heads"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+_catalogues: dict[str, Catalogue] = {}  # by the settings, which most files share
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Rules:
         aliases = {name_key(curve): names for curve, names in self.aliases.items()}
         for curve, names in self.source.aliases.items():
             aliases[name_key(curve)] = [*names, *aliases.get(name_key(curve), ())]
-        return built_in().extended(aliases, self.additions)
+        if (key := repr((aliases, self.additions))) not in _catalogues:
+            _catalogues[key] = built_in().extended(aliases, self.additions)
+        return _catalogues[key]
 
     def needs(self, field: str) -> Needs:
         return self.by_field.get(field, self.general)
