@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
+
 
 def digest_bytes(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
@@ -10,7 +12,7 @@ def digest_bytes(data: bytes | memoryview) -> str:
 
 def digest(*parts: object) -> str:
     """A digest of JSON-like values that is the same in every process."""
-    return digest_bytes(json.dumps(parts, sort_keys=True, default=str).encode())
+    return digest_bytes(_ENCODER.encode(parts).encode())
 
 
 def derive_seed(*identity: object) -> int:

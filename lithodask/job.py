@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
 import threading
 import time
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lithodask.config.schema import Config
 from lithodask.errors import Failure, explain, outcome_of, stops_the_run
 from lithodask.redaction import redacted, remember_secrets
+from lithodask.store.dataset import Listings
 from lithodask.store.files import Folder
 from lithodask.store.layout import Store
 from lithodask.store.lock import locked
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from lithodask.cluster.parent import WorkersParent
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -124,15 +128,24 @@ class Job(contextlib.AbstractContextManager):
     @contextlib.contextmanager
     def holding_store(self, command: str) -> Iterator[None]:
         """Take the lock, and make the store if it is new."""
-        unlocked = self.store
-        unlocked.check()  # a folder that is refused gets no lock file either
-        with locked(unlocked.folder, command) as folder:
-            self.store = Store(folder)
-            try:
-                self.store.create()
+        self.store.check()  # a folder that is refused gets no lock file either
+        with locked(self.store.folder, command) as folder:
+            Store(folder).create()
+            with self.listing_once(folder):
                 yield
-            finally:
-                self.store = unlocked
+
+    @contextlib.contextmanager
+    def listing_once(self, folder: Folder) -> Iterator[None]:
+        """Keep the wells' records in memory, for a command that holds the lock or only looks."""
+        store, thresholds = self.store, gc.get_threshold()
+        self.store = Store(folder, Listings())
+        # Python would search all records for cycles again and again while they are loaded.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        try:
+            yield
+        finally:
+            self.store = store
+            gc.set_threshold(*thresholds)
 
     @contextlib.contextmanager
     def timing(self, stage: str) -> Iterator[None]:

@@ -315,6 +315,9 @@ def models(
     accept: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Make this field's held-back model live.")
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the earlier models that nothing needs.")
+    ] = False,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
@@ -325,6 +328,8 @@ def models(
     with open_job(config, overrides) as job:
         if accept is not None:
             say(f"Model {models.accept(job, accept)} is live. The next run predicts with it.")
+        for field, model_id in models.prune(job) if prune else ():
+            say(f"Removed model {model_id} of {field}.")
         found = models.list_models(job)
     if as_json:
         display.show_json(found)

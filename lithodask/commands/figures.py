@@ -27,7 +27,7 @@ def well_pages(job: Job) -> list[WellPage]:
     if not job.store.check():
         raise LithodaskError("the store has no wells yet: use `lithodask run`")
     fields = Fields(job.config, job.store)
-    pages = field_pages(job.config, job.store.folder, fields, plan_predictions(job, fields))
+    pages = field_pages(job.config, job.store, plan_predictions(job, fields))
     return [well for page in pages for well in page.wells]
 
 

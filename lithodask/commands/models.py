@@ -1,4 +1,4 @@
-"""`lithodask models`: each field's stored models, and accepting one that was held back."""
+"""`lithodask models`: each field's stored models, accepting one, and removing old ones."""
 
 import contextlib
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job
 from lithodask.project.field import Field
 from lithodask.project.fields import Fields
+from lithodask.project.old_models import old_models
 from lithodask.project.summary import is_no_better
 from lithodask.settings import suggest
 
@@ -51,9 +52,13 @@ def _models_of(fields: Fields, field: Field) -> list[ModelSummary]:
     ]
 
 
-def _fields(job: Job) -> Fields:
+def _check_store(job: Job) -> None:
     if not job.store.check():
         raise LithodaskError("the store has no models yet: use `lithodask run`")
+
+
+def _fields(job: Job) -> Fields:
+    _check_store(job)
     return Fields(job.config, job.store)
 
 
@@ -73,3 +78,13 @@ def accept(job: Job, name: str) -> str:
             raise ConfigError(f"--accept: field {name} has no model that is held back")
         fields.make_live(fields.by_name[name], held.new.model_id)
     return held.new.model_id
+
+
+def prune(job: Job) -> list[tuple[str, str]]:
+    """Remove the models that nothing needs, and return the field and id of each."""
+    _check_store(job)
+    with writing(job, "models"):
+        for model in (old := old_models(job.config, job.store)):
+            model.remove()
+        job.counts["models_removed"] = len(old)
+    return [(model.field, model.model_id) for model in old]

@@ -2,9 +2,10 @@
 
 import contextlib
 import platform
+import re
 import uuid
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib import metadata
 from typing import Any
 
@@ -13,8 +14,18 @@ from lithodask.config.schema import public_config
 from lithodask.errors import DamagedFileError, explain
 from lithodask.exports.codes import keep_codes
 from lithodask.job import Job, Problem
+from lithodask.store.files import Folder
 
 _LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "pyarrow", "scikit-learn")
+_RECORD = re.compile(r"runs/\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{6}\.json")
+_DAYS_KEPT = 90
+_FEWEST_KEPT = 100
+
+
+def _trim_records(folder: Folder, now: datetime) -> None:
+    names = sorted(filter(_RECORD.fullmatch, folder.infos("runs")))
+    oldest = f"runs/{now - timedelta(days=_DAYS_KEPT):%Y%m%dT%H%M%S}"
+    folder.remove_all(name for name in names[:-_FEWEST_KEPT] if name < oldest)
 
 
 def _keep_export_codes(job: Job) -> None:
@@ -52,6 +63,7 @@ def recording(job: Job, command: str) -> Iterator[None]:
 
     job.store.folder.write_json(name, record)
     try:
+        _trim_records(job.store.folder, started)
         _keep_export_codes(job)
         yield
     except BaseException as error:

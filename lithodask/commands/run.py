@@ -10,13 +10,13 @@ from lithodask.ingest import ingest
 from lithodask.job import Job, Problem
 from lithodask.project.field import penalty_bytes
 from lithodask.project.fields import Fields
-from lithodask.project.predict import predict
+from lithodask.project.predict import plan_predictions, predict
 from lithodask.project.summary import FieldSummary, summarise
 from lithodask.project.train import train
 from lithodask.report.update import report
 from lithodask.store.files import SCRATCH
 
-STAGES = {"ingest": ingest, "train": train, "predict": predict, "report": report}
+STAGES = ("ingest", "train", "predict", "report")
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,26 @@ def writing(job: Job, command: str) -> Iterator[None]:
         yield
 
 
-def run(job: Job, stages: Sequence[str] = tuple(STAGES)) -> RunResult:
+def run(job: Job, stages: Sequence[str] = STAGES) -> RunResult:
     if "ingest" not in stages and not job.store.check():
         raise LithodaskError(
             "the store has no wells yet: use `lithodask run` or `lithodask ingest`"
         )
     with writing(job, stages[0] if len(stages) == 1 else "run"):
-        for stage in stages:
-            with job.timing(stage):
-                STAGES[stage](job)
-        fields = summarise(Fields(job.config, job.store), job.store)
-    return RunResult(fields, job.problems, job.counts, job.seconds)
+        fields = plan = None  # each stage hands on what it has worked out
+        if "ingest" in stages:
+            with job.timing("ingest"):
+                ingest(job)
+        if "train" in stages:
+            with job.timing("train"):
+                fields = train(job)
+        if "predict" in stages:
+            with job.timing("predict"):
+                plan = predict(job, fields)
+                fields = plan.fields
+        fields = fields or Fields(job.config, job.store)
+        if "report" in stages:
+            with job.timing("report"):
+                report(job, plan or plan_predictions(job, fields))
+        summaries = summarise(fields, job.store)
+    return RunResult(summaries, job.problems, job.counts, job.seconds)

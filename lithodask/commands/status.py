@@ -49,9 +49,14 @@ def _check_lenders(job: Job, fields: Fields, is_behind: bool, dry_run: bool) -> 
                 )
 
 
-def status(job: Job, stages: Sequence[str] = tuple(STAGES), dry_run: bool = False) -> Status:
+def status(job: Job, stages: Sequence[str] = STAGES, dry_run: bool = False) -> Status:
     """Writes nothing and starts no cluster. What unread files will set off cannot be known yet."""
     job.store.check()
+    with job.listing_once(job.store.folder):
+        return _status(job, stages, dry_run)
+
+
+def _status(job: Job, stages: Sequence[str], dry_run: bool) -> Status:
     stale = [Step("ingest", subject, why) for subject, why in pending(job)]
     fields = Fields(job.config, job.store, job.retrain)
     job.problems += _check_lenders(job, fields, bool(stale), dry_run)
@@ -82,7 +87,7 @@ def status(job: Job, stages: Sequence[str] = tuple(STAGES), dry_run: bool = Fals
         for well in plan.due
         if well.key[0] not in waiting and well.key[0] not in fitting
     ]
-    if not stale and "report" in stages and (pages := stale_pages(job, fields)):
+    if not stale and "report" in stages and (pages := stale_pages(job, plan)):
         stale.append(Step("report", counted(pages, "page"), "they are missing or out of date"))
     problems = job.problems + [p for name, p in plan.problems.items() if name not in waiting]
     problems += [

@@ -72,12 +72,16 @@ class Source(FileSettings):
 
     def files_matching(self, path: str) -> list[str]:
         """The keys of `files` that match the end of a path."""
+        if not self.files:
+            return []
         file = PurePosixPath(path.casefold())
         ends = {key: key.casefold().replace("\\", "/") for key in self.files}
         return [k for k, end in ends.items() if f"/{file}".endswith(f"/{end}") or file.match(end)]
 
     def for_file(self, path: str) -> Self | None:
         """The entry with one file's own settings added; None if the file is skipped."""
+        if not self.files:
+            return self
         changes: dict[str, Any] = {"files": {}}
         for key in self.files_matching(path):
             if self.files[key].skip:

@@ -82,6 +82,7 @@ class FileLister:
     more_endings: tuple[str, ...] = ()
     passed_over: list[str] = field(default_factory=list)
     errors: list[OSError] = field(default_factory=list)
+    _listed: dict[str, list[Info]] = field(default_factory=dict)
 
     def files(self, path: str) -> list[Info]:
         """The file system's record of each file that a path matches, sorted by name."""
@@ -103,7 +104,7 @@ class FileLister:
 
     def _children(self, folder: str) -> Iterator[tuple[str, Info]]:
         try:
-            listing = self.fs.ls(folder, detail=True)
+            listing = self._listed.get(folder) or self.fs.ls(folder, detail=True)
         except FileNotFoundError:  # an object store may still list a folder that was emptied
             return
         except OSError as error:
@@ -120,6 +121,14 @@ class FileLister:
                 except OSError as error:
                     self.errors.append(error)
 
+    def _list_at_once(self, folder: str) -> None:
+        """On S3 a folder for each well must not cost a request for each."""
+        if "s3" in self.fs.protocol and folder not in self._listed:
+            self._listed[folder] = []
+            for name, info in self.fs.find(folder, withdirs=True, detail=True).items():
+                if name != folder:
+                    self._listed.setdefault(name.rpartition("/")[0], []).append(info)
+
     def _below(self, folder: str, parts: list[str], above: tuple[str, ...]) -> Iterator[Info]:
         real = os.path.realpath(folder) if isinstance(self.fs, LocalFileSystem) else folder
         if real in above:  # a link back to a folder above it
@@ -129,6 +138,8 @@ class FileLister:
         for name, info in self._children(folder):
             matches = name == pattern or fnmatch.fnmatchcase(name.lower(), pattern.lower())
             if info["type"] == "directory":
+                if any_depth or matches:
+                    self._list_at_once(folder)
                 if any_depth:
                     yield from self._below(info["name"], parts, (*above, real))
                 if matches and not (any_depth and pattern == "*" and not rest):
@@ -195,17 +206,17 @@ def find_files(config: Config) -> FoundFiles:
     not_logs = {file.path for file, _ in matches if file.source.path not in of_logs}
     not_logs |= {own.lithology.penalty or "" for own in (config, *config.fields.values())}
     overruled: Counter[tuple[str, str]] = Counter()
-    matching = set()
+    matching: set[str] = set()
     for file, is_named in matches:
         if is_named or file.kind != "inputs" or file.path not in not_logs:
-            matching.add(without_secrets(file.source.path))
+            matching.add(file.source.path)
         if is_named or not (
             file.path in named or (file.kind == "inputs" and file.path in not_logs)
         ):
             first = found.files.setdefault(file.key, file)
             if first is not file:
                 overruled[f"{file.kind}.{file.rank}", f"{first.kind}.{first.rank}"] += 1
-    found.unlisted |= found.entries - matching
+    found.unlisted |= found.entries - set(map(without_secrets, matching))
     for (later, earlier), count in overruled.items():
         reason = f"{count} of its files are read as {earlier} says, which names them too"
         found.problems.append(Problem(later, reason, left_out=False))

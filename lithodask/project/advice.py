@@ -117,7 +117,7 @@ def unknown_names(config: Config, fields: Fields) -> Iterator[Problem]:
     for name in sorted(config.fields.keys() - fields.by_name.keys()):
         hint = suggest(name, list(fields.by_name))
         yield Problem(f"fields.{name}", f"no well is in it; {hint}", left_out=False)
-    keys = [entry.key for field in fields.by_name.values() for entry in field.wells]
+    keys = [entry.key for field in fields.by_name.values() for entry in field.wells if config.trust]
     known = {*keys, *((None, well) for _, well in keys)}
     for named in config.trust:
         if (named.field, named.well) not in known:

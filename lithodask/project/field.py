@@ -6,6 +6,7 @@ from dataclasses import field as dataclass_field
 from functools import cached_property
 from typing import Any
 
+from lithodask.config.labels import LabelRule
 from lithodask.config.learning import FieldSettings, Learning, changed_settings
 from lithodask.config.schema import Config
 from lithodask.digests import digest, digest_bytes
@@ -14,27 +15,13 @@ from lithodask.project.pooling import PooledWell, pooled_wells
 from lithodask.settings import differences
 from lithodask.store.dataset import Entry
 from lithodask.store.models import History
-from lithodask.store.wells import WellRecord
+from lithodask.store.wells import WellRecord, samples_digest, well_digest
 from lithodask.wells.classes import Classes
 from lithodask.wells.label_edits import LabelEdits
 
-WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
-_RARER_COLUMNS = ("formation_group", "tvd", "tvdss", "bad_hole")
 METHOD = 2
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
-
-
-def well_digest(record: WellRecord, curves: list[str]) -> str:
-    """Of all that a model on these curves can see of a well."""
-    usual = digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves)])
-    rarer = [record.digests[column] for column in _RARER_COLUMNS if column in record.digests]
-    return f"{usual}-{digest(rarer)}" if rarer else usual
-
-
-def samples_digest(whole: str) -> str:
-    """The part of a `well_digest` that tells whether the samples are the same ones."""
-    return whole.partition("-")[0]
 
 
 def penalty_bytes(config: Config, settings: Learning) -> bytes | None:
@@ -58,6 +45,9 @@ class Field:
     """Those of the stored models that could stand in for the model with this id."""
     every: "dict[str, Field]" = dataclass_field(default_factory=dict, repr=False, compare=False)
     """The store's fields, by name."""
+    _well_digests: dict[tuple[str, ...], dict[str, str]] = dataclass_field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @cached_property
     def classes(self) -> Classes:
@@ -114,22 +104,30 @@ class Field:
     @cached_property
     def given_edits(self) -> dict[str, LabelEdits]:
         """By well, where there are any: what the config alone does to its labels."""
-        edit, classes = self.label_rules.edits, self.correction_classes
-        edits = ((entry.key[1], edit(entry.record, classes)) for entry in self.wells)
+        rules = self.label_rules
+        named = (entry.record for entry in self.wells if rules.of_well(entry.record, LabelRule))
+        edits = ((well.well, rules.edits(well, self.correction_classes)) for well in named)
         return {well: own for well, own in edits if own}
 
     @cached_property
     def label_edits(self) -> dict[str, LabelEdits]:
         """The same, with the estimated shifts."""
         cored = (well for well in self.candidates if well.well in self.core_shifts)
-        edit, classes = self.label_rules.edits, self.correction_classes
-        own = {w.well: edit(w, classes, self.core_shifts[w.well]) for w in cored}
+        edit = self.label_rules.edits
+        own = {w.well: edit(w, self.correction_classes, self.core_shifts[w.well]) for w in cored}
         return {well: edits for well, edits in (self.given_edits | own).items() if edits}
+
+    def digest_of(self, well: WellRecord, curves: list[str]) -> str:
+        """The `well_digest` of one of its wells, worked out once."""
+        known = self._well_digests.setdefault(tuple(curves), {})
+        if well.well not in known:
+            known[well.well] = well_digest(well, curves)
+        return known[well.well]
 
     def training_digest(self, well: WellRecord, curves: list[str]) -> str:
         """The `well_digest`, and that of any edits to its labels."""
         edits = self.label_edits.get(well.well)
-        return well_digest(well, curves) + (f"-{edits.digest}" if edits else "")
+        return self.digest_of(well, curves) + (f"-{edits.digest}" if edits else "")
 
     @cached_property
     def _digests(self) -> dict[str, str]:
@@ -138,7 +136,7 @@ class Field:
     @cached_property
     def check_digest(self) -> str:
         wells, given = self.candidates, self.given_edits
-        delivered = {well.well: well_digest(well, self.settings.curves) for well in wells}
+        delivered = {well.well: self.digest_of(well, self.settings.curves) for well in wells}
         edits = {well.well: vars(given[well.well]) for well in wells if well.well in given}
         cores = [well.cores for well in wells if self.estimates_shifts]
         more = [[edits, cores]] if edits or cores else []

@@ -65,6 +65,8 @@ class LabelRules:
 
     def of_well(self, well: WellRecord, kind: type[Rule]) -> list[Rule]:
         """Those that name the well, or no well, in the order given."""
+        if not self._by_well:
+            return []
         named = [*self._by_well.get(None, ()), *self._by_well.get(label_key(well.well), ())]
         return [
             rule

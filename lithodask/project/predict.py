@@ -15,19 +15,20 @@ from lithodask.project.electrofacies import (
     has_no_model,
     wants_electrofacies,
 )
-from lithodask.project.field import Field, samples_digest, well_digest
+from lithodask.project.field import Field
 from lithodask.project.fields import Fields
 from lithodask.project.summary import model_warnings
-from lithodask.project.top_sources import TopSources, lacks_tops, top_sources
+from lithodask.project.top_sources import TopSources, lacks_tops, top_sources, trim_top_caches
 from lithodask.store.dataset import Entry, Listing, WellKey
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
-from lithodask.store.wells import WellRecord
+from lithodask.store.wells import WellRecord, samples_digest
 from lithodask.wells.label_edits import LabelEdits
 from lithodask.wells.names import as_yaml
 from lithodask.wording import listed
 
 _NAMED_WELLS = 10
+_NO_EDITS = LabelEdits()
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class DueWell:
     rename: dict[str, str | None] | None
     """None for a well with no labels."""
     record: WellRecord
+    well_digest: str
+    """On `curves`."""
     edits: LabelEdits
     facies: FieldFacies
     facies_digest: str | None
@@ -50,13 +53,10 @@ class DueWell:
     """Of the stored answers, where only the electrofacies or the picked tops are due."""
     why: str = ""
 
-    @property
-    def well_digest(self) -> str:
-        return well_digest(self.record, self.curves)
-
 
 @dataclass
 class PredictionPlan:
+    fields: Fields
     due: list[DueWell]
     current: dict[WellKey, Entry[PredictionRecord]]
     obsolete: list[WellKey]
@@ -94,13 +94,12 @@ def _why_answer(entry: Entry[PredictionRecord] | None, due_well: DueWell) -> str
 def edits_for(field: Field, well: WellRecord, card: dict[str, Any] | None) -> LabelEdits:
     """The edits that a model was trained with, if it saw these labels; else the config's."""
     seen = card["trained_on"].get(well.well) if card and card["field"] == field.name else None
-    if (
-        card
-        and seen
-        and samples_digest(seen) == samples_digest(well_digest(well, card["settings"]["curves"]))
-    ):
-        return LabelEdits(**card.get("label_edits", {}).get(well.well, {}))
-    return field.given_edits.get(well.well, LabelEdits())
+    if card and seen:
+        now = field.digest_of(well, card["settings"]["curves"])
+        if samples_digest(seen) == samples_digest(now):
+            edits = card.get("label_edits", {}).get(well.well)
+            return LabelEdits(**edits) if edits else _NO_EDITS
+    return field.given_edits.get(well.well, _NO_EDITS)
 
 
 def _if_due(
@@ -146,7 +145,7 @@ def _wells_to_check(
     files = digest(card["files"])
     for entry in (entry for entry in field.wells if not entry.damaged):
         well, is_picked = entry.record, sources and lacks_tops(entry.record)
-        logs = well_digest(well, own_curves) if facies.fit or is_picked else None
+        logs = field.digest_of(well, own_curves) if facies.fit or is_picked else None
         yield DueWell(
             entry.key,
             model,
@@ -155,6 +154,7 @@ def _wells_to_check(
             settings.outliers.flag_above,
             settings.lithology.rename if well.labels else None,
             well,
+            field.digest_of(well, card["settings"]["curves"]),
             edits_for(field, well, card if usable else None),
             facies,
             facies.fit and digest(facies.fit, facies.names, facies.groups, logs),
@@ -198,7 +198,7 @@ def _plan_field(
     for well in field.wells:
         # An older model's answers stay until there are better ones, but only for the same logs.
         entry = listing.entries.get(well.key)
-        if entry and entry.record.well_digest == well_digest(well.record, entry.record.curves):
+        if entry and entry.record.well_digest == field.digest_of(well.record, entry.record.curves):
             plan.current[well.key] = entry
     usable, facies = _model_or_problem(job, fields, field, plan), field_facies(job, field)
     plan.facies_problems[field.name] = facies.problems
@@ -223,16 +223,15 @@ def _plan_field(
 
 def plan_predictions(job: Job, fields: Fields) -> PredictionPlan:
     listing = job.store.predictions.scan()
-    plan = PredictionPlan([], {}, [], listing.unreadable, {}, {}, [], {}, {})
+    plan = PredictionPlan(fields, [], {}, [], listing.unreadable, {}, {}, [], {}, {})
     for field in fields.by_name.values():
         _plan_field(job, fields, field, listing, plan)
     plan.obsolete = sorted(listing.entries.keys() - plan.current.keys())
     return plan
 
 
-def _with_model_files(job: Job) -> Fields:
+def _with_model_files(job: Job, fields: Fields) -> Fields:
     """The fields, once the store has a copy of each model file that one borrows from."""
-    fields = Fields(job.config, job.store)
     lacking = {f.settings.model_file: f for f in fields.by_name.values() if fields.lacks_copy(f)}
     for field in lacking.values():
         try:
@@ -244,7 +243,7 @@ def _with_model_files(job: Job) -> Fields:
 
 def _notes(plan: PredictionPlan) -> Iterator[Problem]:
     wells = defaultdict(list)
-    for (field, well), entry in sorted(plan.current.items()):
+    for (field, well), entry in sorted(p for p in plan.current.items() if p[1].record.notes):
         for note in entry.record.notes or ():
             wells[field, note].append(well)
     for (field, note), names in wells.items():
@@ -252,24 +251,27 @@ def _notes(plan: PredictionPlan) -> Iterator[Problem]:
         yield Problem(f"{subject} of field {field}", note, left_out=False)
 
 
-def predict(job: Job) -> None:
-    fields = _with_model_files(job)
+def predict(job: Job, fields: Fields | None = None) -> PredictionPlan:
+    """Returns the plan as it then stands: only the wells that failed are still due."""
+    fields = _with_model_files(job, fields or Fields(job.config, job.store))
     plan, predictions = plan_predictions(job, fields), job.store.predictions
     fields.models.save_index()
     job.problems.extend(plan.problems.values())
     job.problems += [problem for own in plan.facies_problems.values() for problem in own]
     job.counts["wells_predicted"] = 0
-    if plan.due:
+    due, plan.due = plan.due, []
+    if due:
         from lithodask.project.pick_tops import top_neighbours
         from lithodask.project.predict_well import predict_well
 
-        picked = sorted({well.key[0] for well in plan.due if well.picked_from})
+        picked = sorted({well.key[0] for well in due if well.picked_from})
         shared = job.store, {name: top_neighbours(job, plan.top_sources[name]) for name in picked}
-        for due_well, outcome in job.for_each("Predicting", predict_well, plan.due, *shared):
+        for due_well, outcome in job.for_each("Predicting", predict_well, due, *shared):
             if isinstance(outcome, Failure):
                 subject = f"well {due_well.key[1]} of field {due_well.key[0]}"
                 kept = "; it keeps an earlier prediction" if due_well.key in plan.current else ""
                 job.problems.append(Problem(subject, f"not predicted: {outcome.reason}{kept}"))
+                plan.due.append(due_well)
             else:
                 plan.current[due_well.key] = outcome
                 job.counts["wells_predicted"] += 1
@@ -284,10 +286,11 @@ def predict(job: Job) -> None:
     for key in plan.obsolete:
         if key not in plan.current:
             predictions.remove(key)
-    rewritten = {predictions.file(key) for key in plan.current}
-    for name in sorted(set(plan.unreadable) - rewritten):
+    for name in sorted(set(plan.unreadable).difference(map(predictions.file, plan.current))):
         if job.prune:
-            job.store.folder.remove(name)
+            predictions.remove_unreadable(name)
         else:
             reason = "it is damaged, and no stored well gives it; --prune removes it"
             job.problems.append(Problem(name, reason))
+    trim_top_caches(job.store.folder, plan.top_sources)
+    return plan

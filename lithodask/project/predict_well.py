@@ -15,7 +15,6 @@ from lithodask.features.picking import Pick
 from lithodask.models.electrofacies import MAIN_CURVES, FaciesClusters
 from lithodask.models.field_model import FieldModel, WellPrediction
 from lithodask.project.electrofacies import FieldFacies
-from lithodask.project.field import samples_digest
 from lithodask.project.fit_electrofacies import logs_of_rock
 from lithodask.project.pick_tops import TopNeighbours, picked_columns
 from lithodask.project.reading import missing_inputs
@@ -25,7 +24,7 @@ from lithodask.store.layout import Store
 from lithodask.store.model_files import LoadedModel, cached_model
 from lithodask.store.models import StoredModel
 from lithodask.store.predictions import PREDICTION_SCHEMA, PredictionRecord
-from lithodask.store.wells import WellRecord
+from lithodask.store.wells import WellRecord, samples_digest
 from lithodask.training.samples import identifiers_of
 from lithodask.wells.classes import Classes
 from lithodask.wells.label_edits import excluded_rows, mended
@@ -102,7 +101,7 @@ def _held_out(
     is_same = samples_digest(loaded.trained_on.get(well, "")) == samples_digest(due.well_digest)
     if is_same and (field == stored_field or "reading" in loaded.card):
         stored = loaded.held_out
-        own = stored["well"] == list(loaded.trained_on).index(well)
+        own = stored["well"] == loaded.places[well]
         rows = np.searchsorted(depth, stored["depth"][own])
         answer[rows], confidence[rows] = stored["answer"][own], stored["confidence"][own]
     return answer, confidence
@@ -186,9 +185,9 @@ def _answered(
     prediction = model.predict(logs, due.flag_above, identifiers_for(loaded, due.record))
 
     # The same logs under another name, or in a field that borrows, prove no more than the first.
-    was_seen = samples_digest(due.well_digest) in map(
-        samples_digest, loaded.trained_on.values()
-    ) or (field == stored.field and well in loaded.trained_on)
+    was_seen = samples_digest(due.well_digest) in loaded.seen or (
+        field == stored.field and well in loaded.trained_on
+    )
     spellings, which = spellings_of(mended(table, due.edits))
     labels = _label_classes(spellings, classes, due.rename or {})
     known = np.array([*map(classes.names.__contains__, labels), False])[which]

@@ -88,9 +88,12 @@ def is_no_better(scores: dict[str, Any]) -> bool:
 
 def unseen_score(records: Iterable[PredictionRecord]) -> UnseenScore | None:
     scored = [record for record in records if record.unseen_labels]
-    counts = sum((Counter(record.unseen_labels) for record in scored), Counter[str]())
-    if not (total := counts.total()):
+    if not scored:
         return None
+    counts = Counter[str]()
+    for record in scored:
+        counts.update(record.unseen_labels)
+    total = counts.total()
     right = sum(record.unseen_right for record in scored)
     return UnseenScore(len(scored), total, right / total, max(counts.values()) / total)
 

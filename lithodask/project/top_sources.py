@@ -1,13 +1,16 @@
 """Which wells of a field lend their tops, and which have theirs picked. No sample is read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from lithodask.config.schema import Config
 from lithodask.digests import digest
 from lithodask.project.field import Field
+from lithodask.store.files import Folder, safe_name
 from lithodask.store.wells import WellRecord
 
+_CACHES = "state/tops"
 _READ = ("depth", "base", "padding", "formation", "formation_group", "well_x", "well_y")
 
 
@@ -40,3 +43,9 @@ def top_sources(config: Config, field: Field) -> TopSources | None:
     if not wells or not field.settings.pick_tops:
         return None
     return TopSources(field.name, config.curves_for(field.name), wells)
+
+
+def trim_top_caches(folder: Folder, fields: Iterable[str]) -> None:
+    """Remove what `pick_tops` has noted of all but these fields."""
+    wanted = tuple(f"{_CACHES}/{safe_name(field)}." for field in fields)
+    folder.remove_all(name for name in folder.infos(_CACHES) if not name.startswith(wanted))

@@ -15,8 +15,11 @@ from lithodask.store.layout import CHECKPOINTS
 _PRIORITY_STEP = 4  # above any urgency within a field, so that fields finish and free memory
 
 
-def train(job: Job) -> None:
-    """Give each field the model and the electrofacies that its labels and settings call for."""
+def train(job: Job) -> Fields:
+    """Give each field the model and the electrofacies that its labels and settings call for.
+
+    Returns the fields as they then are.
+    """
     fields = with_lenders_checked(job)
     check_refits(job, fields)
     job.problems += unknown_names(job.config, fields)
@@ -40,6 +43,7 @@ def train(job: Job) -> None:
             if field.wanted_id and not (fields.lacks_model(field) or fields.held_back(field)):
                 fields.make_live(field, field.wanted_id)
     job.problems += training_problems(job, fields)
+    return Fields(job.config, job.store) if job.retrain else fields
 
 
 def with_lenders_checked(job: Job) -> Fields:

@@ -49,7 +49,9 @@ def curve_axis(name: str, unit: str, low: float, high: float) -> Axis:
 
 def _pair(wells: list[WellPage]) -> tuple[str, ...]:
     """The neutron and the density, or else the two curves that have most readings."""
-    readings = sum((Counter(well.logs.readings) for well in wells), Counter[str]())
+    readings = Counter[str]()
+    for well in wells:
+        readings.update(well.logs.readings)
     spelled = {name.upper(): name for name in readings}
     usual = tuple(spelled.get(name, name) for name in _NEUTRON_DENSITY)
     if any(set(usual) <= well.units.keys() for well in wells):

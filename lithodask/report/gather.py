@@ -59,19 +59,18 @@ def _only(colors: Colors, names: Sequence[str | None]) -> Colors:
     return {key: colors[key] for key in sorted(spelling(name) for name in names if name)}
 
 
-def _remarks(field: Field, fields: Fields, plan: PredictionPlan) -> list[str]:
+def _remarks(field: Field, plan: PredictionPlan, due: int) -> list[str]:
     reason = plan.without_model.get(field.name)
     remarks = [f"Not predicted: {reason}"] if reason else []
-    if why := fields.why_train(field):
+    if why := plan.fields.why_train(field):
         remarks = [f"Training is due: {why}"]
-    if due := sum(well.key[0] == field.name for well in plan.due):
+    if due:
         remarks.append(f"Prediction is due for {due:,} of its wells")
     return remarks
 
 
-def field_pages(
-    config: Config, folder: Folder, fields: Fields, plan: PredictionPlan
-) -> list[FieldPage]:
+def field_pages(config: Config, store: Store, plan: PredictionPlan) -> list[FieldPage]:
+    fields, due = plan.fields, Counter(well.key[0] for well in plan.due)
     models: dict[str, StoredModel] = {}
     cards: dict[str, Card] = {}
     for name, field in fields.by_name.items():
@@ -83,8 +82,8 @@ def field_pages(
     for (name, _), entry in plan.current.items():
         classes[name] += (entry.record.electrofacies_names or {}).values()
     colors = class_colors((c for own in classes.values() for c in own), config.report.colors)
-    experiments = _experiments(folder)
-    summaries = {summary.field: summary for summary in summarise(fields, Store(folder))}
+    experiments = _experiments(store.folder)
+    summaries = {summary.field: summary for summary in summarise(fields, store)}
     pages = []
     for name, field in fields.by_name.items():
         card = cards.get(name, {})
@@ -101,7 +100,7 @@ def field_pages(
             most_confused(card) if card.get("field") == name else None,
             labels[name][1],
             _only(colors, classes[name]),
-            _remarks(field, fields, plan),
+            _remarks(field, plan, due[name]),
             _tables_of(name, experiments),
         )
         wells = _well_pages(config, field, page, plan, (card, earlier or {}), labels[name][0])
@@ -131,7 +130,7 @@ def _with_explainers(
         is_same = own and own.model.model_id == well.modelled.model_id
         return replace(well, explainer=own) if is_same else well
 
-    return [*map(explained, wells)]
+    return [*map(explained, wells)] if names else [*wells]
 
 
 def _net(config: Config, field: Field, card: Card, named: Collection[str]) -> list[str]:
@@ -158,6 +157,19 @@ def _well_pages(
     answer_colors = _only(page.colors, card.get("classes", []))
     net = functools.cache(functools.partial(_net, config, field, card))
     limits, contradicting = config.report.limits, field.contradicting
+
+    # Most wells have the same curves and labels as others, and share what follows from them.
+    @functools.cache
+    def of_curves(*curves: str) -> dict[str, Any]:
+        units = {curve: stored_unit(curve, config.catalogue) for curve in curves}
+        return {"units": units, "scales": config.report.scales_of(curves)}
+
+    @functools.cache
+    def of_classes(labels: frozenset[str], named: tuple[str, ...]) -> dict[str, Any]:
+        classes = {label: label_classes[label] for label in sorted(labels)}
+        colors = answer_colors | _only(page.colors, [*classes.values(), *named])
+        return {"classes": classes, "colors": colors, "net": net(named)}
+
     for entry in field.wells:
         if entry.damaged:
             continue
@@ -165,17 +177,13 @@ def _well_pages(
         prediction = found.record if found and not found.damaged else None
         is_current = prediction and prediction.model_id == card.get("model_id")
         is_scored = is_current and well.well in scores
-        classes = {label: label_classes[label] for label in well.labels}
-        named = sorted(set(((prediction and prediction.electrofacies_names) or {}).values()))
+        named = tuple(prediction.named_classes) if prediction else ()
         yield WellPage(
             well,
-            labelled=sum(count for label, count in well.labels.items() if classes[label]),
-            units={curve: stored_unit(curve, config.catalogue) for curve in well.readings},
-            scales=config.report.scales_of(well.readings),
-            classes=classes,
-            colors=answer_colors | _only(page.colors, [*classes.values(), *named]),
+            labelled=sum(count for label, count in well.labels.items() if label_classes[label]),
+            **of_curves(*well.readings),
+            **of_classes(frozenset(well.labels), named),
             prediction=prediction,
-            net=net(tuple(named)),
             held_out=(
                 scores[well.well] | {"split": card["validation"]["split"]} if is_scored else None
             ),

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from lithodask.errors import LithodaskError
-from lithodask.project.field import samples_digest
 from lithodask.project.fields import Fields
 from lithodask.report.contents import ModelChange
 from lithodask.store.models import StoredModel
+from lithodask.store.wells import samples_digest
 
 Card = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lithodask.config.schema import Config
-from lithodask.ingest import file_records
+from lithodask.ingest.updates.ledger import load_ledger
 from lithodask.job import Job, Problem
 from lithodask.redaction import without_secrets
 from lithodask.settings import suggest
@@ -26,7 +26,9 @@ def _of_last_run(job: Job) -> list[Problem]:
 
 
 def _of_files(job: Job) -> Iterator[Problem]:
-    for record in file_records(job.store):
+    if "ingest" in job.seconds:  # it has just named them all
+        return
+    for record in load_ledger(job.store.folder).values():
         if record.refused:
             yield Problem(record.subject, record.refused)
         for well, reason in record.left_out.items():
@@ -37,7 +39,7 @@ def _of_files(job: Job) -> Iterator[Problem]:
 
 def setting_problems(config: Config, wells: Sequence[WellKey]) -> Iterator[Problem]:
     """The settings under `report` that cannot be used."""
-    known = sorted({name for key in wells for name in key})
+    known = sorted({name for key in wells for name in key}) if config.report.explain else []
     for name in sorted(set(config.report.explain).difference(known)):
         hint = suggest(name, known[:1000])[:200]
         yield Problem("report.explain", f"no well or field is called '{name}'; {hint}")

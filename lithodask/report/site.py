@@ -34,6 +34,7 @@ def field_file(field: str) -> str:
     return f"{_field_folder(field)}/index.html"
 
 
+@functools.lru_cache(maxsize=1 << 18)
 def well_stem(key: WellKey) -> str:
     return f"{_field_folder(key[0])}/w-{safe_name(key[1])}"
 

@@ -1,13 +1,16 @@
 """`lithodask report`: the pages whose contents changed, or that are damaged or missing."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from lithodask.digests import digest
+from pydantic_core import to_json
+
+from lithodask.digests import digest, digest_bytes
 from lithodask.errors import Failure
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields
-from lithodask.project.predict import plan_predictions
+from lithodask.project.predict import PredictionPlan, plan_predictions
 from lithodask.report import site
 from lithodask.report.concerns import JudgedWell
 from lithodask.report.contents import FieldPage, WellFacts, WellPage
@@ -20,11 +23,10 @@ def page_digest(page: WellPage) -> str:
     """Where the well's files came from is not shown, so moving them changes nothing."""
     shown = {
         "logs": vars(page.logs) | {"origin": None, "inferred_units": None},
-        "prediction": page.prediction and vars(page.prediction),
-        "limits": vars(page.limits),
         "explainer": page.explainer and page.explainer.labelled_digest,
     }
-    return digest(site.design(), vars(page) | shown)
+    # This is done for every well on every run, and `to_json` is far quicker than `digest`.
+    return digest_bytes(to_json([site.design(), vars(page) | shown], fallback=str))
 
 
 def _digests(pages: Sequence[FieldPage]) -> dict[str, str]:
@@ -79,10 +81,16 @@ def _judged(page: FieldPage, files: site.Site) -> list[JudgedWell]:
     return [JudgedWell(w, WellFacts(**own)) for w, own in zip(page.wells, facts, strict=True)]
 
 
+def _slim(well: WellPage) -> WellPage:
+    """Without the bulk of its record: a field's page takes all of its wells to one worker."""
+    return replace(well, logs=replace(well.logs, origin={}, digests={}, header={}, tops=[]))
+
+
 def _write_fields(job: Job, files: site.Site, stale: Mapping[str, FieldPage]) -> None:
     from lithodask.report.field_page import write_field_page
 
-    tasks = {name: (page, _judged(page, files)) for name, page in stale.items()}
+    slim = {name: replace(page, wells=[*map(_slim, page.wells)]) for name, page in stale.items()}
+    tasks = {name: (page, _judged(page, files)) for name, page in slim.items()}
     for name, stamp in _on_workers(job, "Field pages", write_field_page, tasks):
         files.written(name, stamp)
 
@@ -101,17 +109,17 @@ def _shared_file(name: str, pages: Sequence[FieldPage]) -> str:
     return site.asset(name)
 
 
-def stale_pages(job: Job, found: Fields) -> int:
-    pages = field_pages(job.config, job.store.folder, found, plan_predictions(job, found))
+def stale_pages(job: Job, plan: PredictionPlan) -> int:
+    pages = field_pages(job.config, job.store, plan)
     files = site.Site(job.store.folder, _digests(pages))
     fields = sum(files.is_stale(site.field_file(page.field)) for page in pages)
     return len(_stale_wells(pages, files)) + fields
 
 
-def report(job: Job) -> None:
+def report(job: Job, plan: PredictionPlan | None = None) -> None:
     """Bring `report/` up to date. The store exists, and the caller holds its lock."""
-    folder, found = job.store.folder, Fields(job.config, job.store)
-    pages = field_pages(job.config, folder, found, plan_predictions(job, found))
+    plan = plan or plan_predictions(job, Fields(job.config, job.store))
+    folder, pages = job.store.folder, field_pages(job.config, job.store, plan)
     digests, problems = _digests(pages), standing_problems(job)
     fields = {site.field_file(page.field): page for page in pages}
     keys = [well.key for page in pages for well in page.wells]
@@ -129,7 +137,7 @@ def report(job: Job) -> None:
     if stale_wells := _stale_wells(pages, files):
         _write_wells(job, files, stale_wells)
         # What is said of a well whose page failed is incomplete, and must be said again.
-        for well in _stale_wells(pages, files).values():
+        for well in (page for name, page in stale_wells.items() if files.is_stale(name)):
             for name in (site.field_file(well.key[0]), site.OVERVIEW):
                 digests[name] = digest(digests[name], well.key)
     if stale_fields := {name: page for name, page in fields.items() if files.is_stale(name)}:

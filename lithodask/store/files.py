@@ -1,17 +1,20 @@
 """A folder on any fsspec file system, whose writes are atomic."""
 
 import contextlib
+import functools
 import json
 import os
 import re
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
+from pydantic_core import from_json, to_json
 
 from lithodask.digests import digest, digest_bytes
 from lithodask.errors import DamagedFileError, StoreBusyError, import_extra
@@ -21,13 +24,15 @@ from lithodask.store.claims import is_alive
 SCRATCH = "state/tmp"
 _VERSION_KEYS = ("ETag", "etag", "generation", "md5Hash")
 _TIME_KEYS = ("mtime", "last_modified", "LastModified", "updated", "modificationTime", "modify")
+_LOCAL = LocalFileSystem()
+_REQUESTS_AT_ONCE = 16
 _WAITS_FOR_OPEN_FILE = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # seconds
 
 
 def open_location(url: str, options: dict[str, Any]) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system of a path or URL, and the path within it."""
     if "://" not in url:
-        return LocalFileSystem(), url.replace(os.path.sep, "/")
+        return _LOCAL, url.replace(os.path.sep, "/")
     if url.startswith("s3://"):
         import_extra("s3fs", "s3")
     # Workers write while the driver lists, so a remembered listing would be wrong.
@@ -70,9 +75,26 @@ def _once_closed(change: Callable[[], None], path: str) -> None:
             time.sleep(seconds)
 
 
+@functools.lru_cache(maxsize=1 << 18)
 def safe_name(name: str) -> str:
     """A file name for any text: distinct even where the file system ignores case."""
     return f"{re.sub(r'[^A-Za-z0-9-]+', '_', name)[:48]}-{digest(name)[:10]}"
+
+
+def as_json(value: Any) -> bytes:
+    """Several times as fast as `json.dumps`, which matters with a record for each well."""
+    try:
+        return to_json(value)
+    except ValueError:  # it refuses a file's name that is not UTF-8
+        return json.dumps(value).encode()
+
+
+def parsed(data: bytes) -> Any:
+    """From JSON. A text that recurs, as in every well's record, is in memory once."""
+    try:
+        return from_json(data)
+    except ValueError:  # as in `as_json`
+        return json.loads(data)
 
 
 def _checksum_line(data: bytes) -> bytes:
@@ -123,11 +145,13 @@ class Folder:
 
     def write(self, name: str, data: bytes | memoryview, durable: bool = True) -> None:
         """Readers see the old file or the new one, whole. `durable` also outlasts a power cut."""
-        self._check_claim()
         target = self.path(name)
         if not self.is_local:
+            self._check_claim()
             self.fs.pipe_file(target, bytes(data))  # an object appears whole or not at all
             return
+        if self.claim and not os.path.exists(self.path(self.claim)):
+            self._check_claim()  # before any folder is made
         draft = self.path(f"{SCRATCH}/{uuid.uuid4().hex}")
         for path in (draft, target):
             os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -159,8 +183,7 @@ class Folder:
 
     def read_index(self, name: str) -> dict[str, Any]:
         """What `write_index` wrote; empty where it is missing or any byte of it has changed."""
-        data = self._checked_index(name)
-        return json.loads(data) if data else {}
+        return parsed(self._checked_index(name) or b"{}")
 
     def is_damaged_index(self, name: str) -> bool:
         return self._checked_index(name) is None
@@ -172,8 +195,12 @@ class Folder:
             return b""
         return data if checksum == _checksum_line(data) else None
 
-    def write_index(self, name: str, index: dict[str, Any]) -> None:
-        data = json.dumps(index).encode()
+    def write_index(
+        self, name: str, index: dict[str, Any], plain: Callable[[Any], Any] = lambda value: value
+    ) -> None:
+        """`plain` makes JSON values of each entry, one at a time to spare memory."""
+        entries = (as_json({key: plain(value)})[1:-1] for key, value in index.items())
+        data = b"{%b}" % b",".join(entries)
         self.write(name, _checksum_line(data) + b"\n" + data)
 
     def write_json(self, name: str, value: Any) -> None:
@@ -205,7 +232,11 @@ class Folder:
             with contextlib.suppress(OSError):
                 os.rmdir(os.path.dirname(self.path(name)))
 
+    def remove_all(self, names: Iterable[str]) -> None:
+        """Several at a time, since on an object store each takes a round trip."""
+        with ThreadPoolExecutor(1 if self.is_local else _REQUESTS_AT_ONCE) as pool:
+            list(pool.map(self.remove, names))
+
     def clear(self, prefix: str) -> None:
         """Remove all under one of the `state/` folders, which hold only lithodask's own files."""
-        for name in self.stamps(prefix):
-            self.remove(name)
+        self.remove_all(self.infos(prefix))

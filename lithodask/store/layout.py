@@ -1,11 +1,11 @@
 """The store: where each thing lives, and which format it is in."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lithodask.errors import ConfigError, DamagedFileError, LithodaskError, explain
 from lithodask.store.claims import LOCK
-from lithodask.store.dataset import Dataset
+from lithodask.store.dataset import Dataset, Listings
 from lithodask.store.files import SCRATCH, Folder
 from lithodask.store.predictions import PredictionRecord
 from lithodask.store.wells import WellRecord
@@ -23,14 +23,15 @@ _HOW_TO_MEND = f'if this lithodask wrote the store, put {{"format": {FORMAT_VERS
 @dataclass(frozen=True)
 class Store:
     folder: Folder
+    listings: Listings | None = field(default=None, compare=False, repr=False)
 
     @property
     def wells(self) -> Dataset[WellRecord]:
-        return Dataset(self.folder, "wells", WellRecord)
+        return Dataset(self.folder, "wells", WellRecord, self.listings)
 
     @property
     def predictions(self) -> Dataset[PredictionRecord]:
-        return Dataset(self.folder, "predictions", PredictionRecord)
+        return Dataset(self.folder, "predictions", PredictionRecord, self.listings)
 
     def check(self) -> bool:
         """Whether the store exists. A newer format, or a folder in other use, is refused."""

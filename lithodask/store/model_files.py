@@ -13,6 +13,7 @@ from lithodask.models.soundness import check_arrays
 from lithodask.store import migration
 from lithodask.store.array_files import arrays_bytes, arrays_of, split_arrays, with_arrays
 from lithodask.store.models import StoredModel
+from lithodask.store.wells import samples_digest
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class LoadedModel:
     @property
     def trained_on(self) -> dict[str, str]:
         return self.card["trained_on"]
+
+    @functools.cached_property
+    def places(self) -> dict[str, int]:
+        """Of each well in `trained_on`."""
+        return {well: place for place, well in enumerate(self.trained_on)}
+
+    @functools.cached_property
+    def seen(self) -> set[str]:
+        """The `samples_digest` of each well in `trained_on`."""
+        return set(map(samples_digest, self.trained_on.values()))
 
 
 def files_of(model: FieldModel, held_out: dict[str, Array]) -> dict[str, bytes | memoryview]:

@@ -1,6 +1,7 @@
 """The `models/` folder: for each field and model id, JSON and arrays, never a pickle."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,6 +24,16 @@ def sealed_card(card: dict[str, Any], files: Mapping[str, bytes | memoryview]) -
     return {**card, "checksum": digest(card)}
 
 
+@functools.lru_cache(maxsize=4)
+def _checked_card(data: bytes) -> dict[str, Any]:
+    """Empty if it is damaged. A card names every training well, so it may take long to check."""
+    with contextlib.suppress(ValueError):
+        card = json.loads(data)
+        if isinstance(card, dict) and card.pop("checksum", None) == digest(card):
+            return card
+    return {}
+
+
 @dataclass(frozen=True)
 class StoredModel:
     folder: Folder
@@ -39,11 +50,16 @@ class StoredModel:
             self.folder.write(f"{self.prefix}/{name}", data)
         self.folder.write_json(f"{self.prefix}/{CARD}", sealed_card(card, files))
 
+    def remove(self) -> None:
+        """The card goes first, and with it the model. Files that it does not name stay."""
+        for name in (CARD, *self.card()["files"]):
+            self.folder.remove(f"{self.prefix}/{name}")
+
     def card(self) -> dict[str, Any]:
         """What the model was trained on, what the searches found, and its held-out scores."""
         with self._readable():
-            card = self.folder.read_json(f"{self.prefix}/{CARD}")
-        if not isinstance(card, dict) or card.pop("checksum", None) != digest(card):
+            data = self.folder.read(f"{self.prefix}/{CARD}")
+        if not (card := dict(_checked_card(data))):
             raise DamagedFileError(f"{self.prefix}/{CARD} is damaged: its checksum differs")
         if card["format"] > MODEL_FORMAT:
             raise LithodaskError(f"{self.prefix} is from a newer lithodask: upgrade to use it")
@@ -124,6 +140,7 @@ class StoredModels:
 
     def save_history(self, field: str, history: History) -> None:
         self._folder.write_index(f"{field_prefix(field)}/{_HISTORY}", vars(history))
+        self._stamps.setdefault(field_prefix(field), {})[_HISTORY] = ""
 
     def find(self, field: str, model_id: str) -> StoredModel | None:
         """The finished model, or None. A damaged one raises."""
@@ -149,6 +166,13 @@ class StoredModels:
                 continue
         return sorted(cards, key=lambda card: card["created"], reverse=True)
 
+    def owners(self) -> set[str]:
+        """The names under which models can be read: of fields, also gone ones, and model files."""
+        prefixes = (f"{above}/{model_id}" for above, ids in self._ids.items() for model_id in ids)
+        cards = (_checked_card(self._folder.read(f"{prefix}/{CARD}")) for prefix in prefixes)
+        return {card["field"] for card in cards if card}
+
     def save_index(self) -> None:
-        if self._checked != self._folder.read_index(_INDEX):
-            self._folder.write_index(_INDEX, self._checked)
+        index = {name: stamps for name, stamps in self._checked.items() if name in self._stamps}
+        if index != self._folder.read_index(_INDEX):
+            self._folder.write_index(_INDEX, index)

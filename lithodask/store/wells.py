@@ -7,7 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from lithodask.digests import digest
 from lithodask.wells.identity import WellHeader
+
+WELL_COLUMNS = ("depth", "base", "label", "padding", "formation", "well_x", "well_y")
+_RARER_COLUMNS = ("formation_group", "tvd", "tvdss", "bad_hole")
 
 
 def well_schema(curves: Sequence[str]) -> pa.Schema:
@@ -69,3 +73,15 @@ class WellRecord:
 
     None in a well of an earlier version, which has fewer columns too.
     """
+
+
+def well_digest(record: WellRecord, curves: list[str]) -> str:
+    """Of all that a model on these curves can see of a well."""
+    usual = digest([record.digests.get(column) for column in (*WELL_COLUMNS, *curves)])
+    rarer = [record.digests[column] for column in _RARER_COLUMNS if column in record.digests]
+    return f"{usual}-{digest(rarer)}" if rarer else usual
+
+
+def samples_digest(whole: str) -> str:
+    """The part of a `well_digest` that tells whether the samples are the same ones."""
+    return whole.partition("-")[0]

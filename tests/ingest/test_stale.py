@@ -96,7 +96,7 @@ def test_a_changed_file_rewrites_only_its_well(two):
     assert work(job) == (1, 1, 0)
     now = job.store.wells.scan().entries[A].record.digests
     assert [name for name in digests if digests[name] != now[name]] == ["GR"]
-    assert len(job.store.folder.stamps("state/pieces")) == 2
+    assert job.store.folder.stamps("state/pieces") == {}
 
 
 def test_changed_labels_rewrite_only_their_wells(two):

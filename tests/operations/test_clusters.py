@@ -114,7 +114,7 @@ def test_a_users_client_is_checked_and_left_running(fresh, monkeypatch):
     monkeypatch.setattr(package, "__version__", "0.0.1")
     with pytest.raises(ClusterError, match=r"lithodask is 0.0.1 here and .* on worker"):
         fresh.run()
-    assert fresh.stamps("state/pieces") == {}
+    assert fresh.stamps("state/pieces", "wells") == {}
     assert "0.0.1 here" in fresh.last_record()["error"]
     assert fresh.client.submit(int, "7").result() == 7
     with pytest.raises(ClusterError, match="on a worker"):  # as one that joins later is
@@ -124,7 +124,7 @@ def test_a_users_client_is_checked_and_left_running(fresh, monkeypatch):
 def test_a_store_that_workers_cannot_see_is_refused_before_any_work(fresh):
     with pytest.raises(ClusterError, match="cannot see the store at memory://"):
         fresh.set(store="memory://only-in-the-driver").run()
-    assert fresh.stamps("state/pieces") == {}
+    assert fresh.stamps("state/pieces", "wells") == {}
 
 
 def test_an_address_with_no_scheduler_is_named():
@@ -213,7 +213,7 @@ def test_a_worker_with_another_lithodask_is_named(fresh, site):
     refused = lithodask("run", fresh.set(cluster=remote(site)).config)
     assert refused.returncode == 1
     assert f"lithodask is {package.__version__} here and 9.9 on worker" in refused.stderr
-    assert fresh.stamps("state/pieces") == {}
+    assert fresh.stamps("state/pieces", "wells") == {}
 
 
 @pytest.mark.services

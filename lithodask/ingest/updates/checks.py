@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.updates.build import LostRuns, read_cached_runs, well_table
 from lithodask.ingest.updates.changes import FEW_ROWS, MOST_ROWS_LOST, Change, WellCheck
+from lithodask.ingest.updates.planned_well import PlannedWell
 from lithodask.store.layout import Store
 from lithodask.wells.catalogue import CurveEntry
 from lithodask.wording import listed
@@ -32,16 +33,14 @@ def check_well(
     if check.changes:
         old, new = store.wells.read(check.planned.key), well_table(check.planned, tables, Notes())
         for change in check.changes:
-            if loss := _loss(old, new, change, check.planned.curves) or _short_survey(
-                check, change
-            ):
+            if loss := _loss(old, new, change, check.planned) or _short_survey(check, change):
                 losses[change.key] = loss
     return {"losses": losses, "contradicting": _contradicting(check, tables)}
 
 
-def _loss(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> str | None:
+def _loss(old: pa.Table, new: pa.Table, change: Change, planned: PlannedWell) -> str | None:
     """What a file has clearly lost of a well, from the stored table and the one to replace it."""
-    before, kind = change.before, change.now.kind
+    before, kind, curves = change.before, change.now.kind, planned.curves
     own_rows = (kind == "inputs" and before.get("rows")) or len(old)
 
     def count(table: pa.Table, name: str) -> int:
@@ -68,7 +67,7 @@ def _loss(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> st
             return f"has {has} of its {had} formations"
     elif "label" in columns and has_fallen("label"):
         return f"has {count(new, 'label'):,} of its {count(old, 'label'):,} labelled samples"
-    return _cut_value(old, new, change, curves) if change.now.ends_in_mid_line else None
+    return _cut_value(old, new, change, planned) if change.now.ends_in_mid_line else None
 
 
 def _short_survey(check: WellCheck, change: Change) -> str | None:
@@ -81,7 +80,7 @@ def _short_survey(check: WellCheck, change: Change) -> str | None:
     return f"has a survey to {has:.0f} where it reached {had:.0f}" if is_short else None
 
 
-def _cut_value(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) -> str | None:
+def _cut_value(old: pa.Table, new: pa.Table, change: Change, planned: PlannedWell) -> str | None:
     """A last line with no line end is common, so only what it does to the well shows a cut."""
     line = change.now.last_line
     if line.strip() == change.before.get("last_line", "").strip():
@@ -98,10 +97,11 @@ def _cut_value(old: pa.Table, new: pa.Table, change: Change, curves: list[str]) 
         return None
     depth, at_old, at_new = np.intersect1d(old["depth"], new["depth"], return_indices=True)
     differs = np.zeros(len(depth), bool)
-    for column in {"label", *curves}.intersection(old.column_names):
+    for column in {"label", *planned.curves}.intersection(old.column_names):
         was, now = old[column].take(at_old), new[column].take(at_new)
         differs |= pc.coalesce(pc.not_equal(was, now), was.is_valid()).to_numpy()
-    ends = [end for run in change.now.runs for end in run.span]
+    own = planned.sources.get(change.key, {}).get("pieces", ())
+    ends = [end for run in planned.runs["inputs"] if run.name in own for end in run.span]
     if differs.sum() == 1 and depth[differs][0] in ends:
         return f"ends inside its row at {depth[differs][0]:.6g} m"
     return None

@@ -1,5 +1,6 @@
 """Which files are stale, and what reading them does to the ledger."""
 
+import functools
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from lithodask.ingest.updates.ledger import (
     Ledger,
     ReadResult,
     Refusal,
+    as_loaded,
     fingerprint,
     load_ledger,
     save_ledger,
@@ -28,6 +30,7 @@ from lithodask.wells.names import name_key
 from lithodask.wording import listed
 
 _SAVE_EVERY_SECONDS = 5
+_SHARE_FOR_SAVING = 0.02  # of the time: each save is of the whole ledger, which grows
 _OPTIONAL_ROLES = ("label", "formation", "formationgroup", "tvd", "tvdss", "azimuth", "inclination")
 _KEPT = "; what it last gave is kept and still used, until it is mended, or removed and pruned"
 
@@ -41,6 +44,7 @@ class InputFiles:
     found: FoundFiles
     ledger: Ledger
     saved: Ledger = field(default_factory=dict)
+    _settings: dict[tuple[object, ...], str] = field(default_factory=dict)
 
     @classmethod
     def look(cls, job: Job) -> "InputFiles":
@@ -48,9 +52,10 @@ class InputFiles:
         ledger = load_ledger(job.store.folder)
         rules = replace(rules_of(job.config), utm_zone=job.utm_zone)
         files = cls(job, rules, find_files(job.config), ledger, dict(ledger))
+        shown = functools.cache(without_secrets)
         for key, record in list(ledger.items()):
             if file := files.found.files.get(key):
-                entry = without_secrets(file.source.path)
+                entry = shown(file.source.path)
                 if (record.entry, record.rank) != (entry, file.rank):
                     ledger[key] = replace(record, entry=entry, rank=file.rank)
             elif not record.runs or files.is_given_up(key, record.kind, record.entry):
@@ -106,22 +111,32 @@ class InputFiles:
                 reasons[key] = "changed"
             elif not record.checksum:
                 reasons[key] = "an earlier version of lithodask read it"
-            elif record.settings != settings_digest(file, record, self.job.config, self.rules):
+            elif record.settings != self._settings_digest(file, record):
                 reasons[key] = "its settings changed"
         return reasons
+
+    def _settings_digest(self, file: SourceFile, record: FileRecord) -> str:
+        """Most files of an entry have the same headings, and so the same digest."""
+        fields = frozenset(run.field for run in record.runs)
+        is_whole = not (record.refused or record.left_out)
+        alike = id(file.source), file.kind, file.one_of_several, is_whole, fields, *record.headings
+        if alike not in self._settings:
+            self._settings[alike] = settings_digest(file, record, self.job.config, self.rules)
+        return self._settings[alike]
 
     def read_stale(self) -> int:
         """Read the stale files, saving the ledger as it goes so that a killed run resumes."""
         stale = [self.found.files[key] for key in self.stale()]
         new = {file.key for file in stale} - self.ledger.keys()
-        last_saved = time.monotonic()
+        next_save = time.monotonic() + _SAVE_EVERY_SECONDS
         try:
             for file, seen, result in self._results(stale):
-                self.ledger[file.key] = self._record(file, seen, result)
-                if time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
+                self.ledger[file.key] = as_loaded(self._record(file, seen, result))
+                if (start := time.monotonic()) > next_save:
                     self._forget_moved(new)
                     self.save()
-                    last_saved = time.monotonic()
+                    took = time.monotonic() - start
+                    next_save = start + max(_SAVE_EVERY_SECONDS, took / _SHARE_FOR_SAVING)
         finally:
             self._forget_moved(new)
             self.save()
@@ -178,7 +193,7 @@ class InputFiles:
                 losses=result.notes.losses,
                 headings=list(dict.fromkeys(result.headings)),
             )
-        settings = settings_digest(file, record, self.job.config, self.rules)
+        settings = self._settings_digest(file, record)
         return replace(
             record,
             wells=list(dict.fromkeys(run.well for run in record.runs)),
@@ -217,7 +232,7 @@ class InputFiles:
             if any(run.name in names for run in record.runs):
                 self.ledger[key] = replace(record, settings="", runs=[])
                 if key in self.found.files:
-                    reason = "its copy under state/ was damaged or gone, so it was read again"
+                    reason = "the store's copy of it was damaged or gone, so it was read again"
                     self.job.problems.append(Problem(record.subject, reason, left_out=False))
 
     def save(self) -> None:
@@ -277,8 +292,8 @@ class InputFiles:
 def _overruled(source: Source, records: list[FileRecord]) -> Iterator[str]:
     if source.field and "field" in map(name_key, source.columns):
         yield "`field` overrules the column that `columns` gives as the field"
-    has_sheets = any(FORMATS.get(suffix_of(record.path)) == "workbook" for record in records)
-    if (source.sheet or source.well_from == "sheet") and not has_sheets:
+    formats = (FORMATS.get(suffix_of(record.path)) for record in records)
+    if (source.sheet or source.well_from == "sheet") and "workbook" not in formats:
         yield f"`{'sheet' if source.sheet else 'well_from'}` is set, but it has no workbook"
 
 

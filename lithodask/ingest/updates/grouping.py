@@ -99,7 +99,7 @@ def _planned_well(
 
 def _curves_not_found(planned: PlannedWell, needed: Collection[str]) -> Iterator[Problem]:
     runs = planned.runs["inputs"]
-    for curve in needed:
+    for curve in needed if any(run.could_be for run in runs) else ():
         alike = list(dict.fromkeys(name for run in runs for name in run.could_be.get(curve, ())))
         if alike and not any(curve in run.curves for run in runs):
             reason = f"it has no {curve}, but has {listed(alike)}, which could be it; if so, add"
@@ -117,20 +117,21 @@ def group_runs(
     """Each well's runs, units and head. `present` are the keys of the files that still exist."""
     logs = [one for one in _by_priority(ledger, present) if one[1].kind == "inputs"]
     keys = name_wells(run.identity for _, _, run in logs)
-    votes = UnitVotes((keys[run.identity], record, run) for _, record, run in logs)
+    votes = UnitVotes(placed := [(keys[run.identity], record, run) for _, record, run in logs])
     by_well = defaultdict(list)
-    for one in logs:
-        by_well[keys[one[2].identity]].append(one)
-    planned_wells, finder = {}, WellFinder(keys)
+    for one, (well, *_) in zip(logs, placed, strict=True):
+        by_well[well].append(one)
+    planned_wells = {}
     for well, runs in by_well.items():
         before = stored[well].record if well in stored else None
         units = [_with_units(well, one, votes, before, problems) for one in runs]
         planned_wells[well] = _planned_well(
             well, runs, units, rules.needs(well[0]).curves, problems
         )
-    for key, record in sorted(ledger.items(), key=lambda pair: (pair[1].rank, pair[0])):
-        if record.kind != "inputs":
-            problems += _attach_table(key, record, planned_wells, finder)
+    if tables := sorted((one.rank, key) for key, one in ledger.items() if one.kind != "inputs"):
+        finder = WellFinder(keys)
+        for _, key in tables:
+            problems += _attach_table(key, ledger[key], planned_wells, finder)
     curves = list(rules.stored.curves)
     of_rock = {name for name in curves if rules.catalogue.curve(name).formation_log}
     for (field_name, _), planned in planned_wells.items():

@@ -1,6 +1,7 @@
 """What is known of each file that was read. It is a cache: without it, files are read again."""
 
 import dataclasses
+import functools
 import hashlib
 from dataclasses import dataclass, field
 from typing import IO, Annotated
@@ -11,7 +12,7 @@ from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import format_of, start_and_size
 from lithodask.ingest.runs.table import Notes
 from lithodask.ingest.runs.units import UnitChoice
-from lithodask.store.files import Folder
+from lithodask.store.files import Folder, as_json, parsed
 from lithodask.wells.identity import Identity, WellHeader
 from lithodask.wells.location import WellHead
 
@@ -24,7 +25,7 @@ _LINE_BYTES = 1000
 
 @dataclass(frozen=True)
 class CachedRun:
-    """One well's samples, labels or tops from one file. The values are in a file under `state/`."""
+    """One well's samples, labels or tops from one file. `cache.py` says where the values are."""
 
     name: str
     """A digest of the well's name and the values."""
@@ -51,6 +52,18 @@ class CachedRun:
     header: WellHeader = dataclasses.field(default_factory=dict)
     head: WellHead = dataclasses.field(default_factory=WellHead)
     """These are as in a `Run`."""
+    columns: list[str] = dataclasses.field(default_factory=list)
+    """Of a run of logs: those that a stored well may hold as they are."""
+    logs: str = ""
+    """A digest of these columns, which names their file."""
+    has_rest: bool = False
+    """Whether it has other columns too, in a second file."""
+
+    @property
+    def files(self) -> list[str]:
+        if not self.logs:
+            return [self.name]
+        return [self.logs, f"{self.name}-rest"] if self.has_rest else [self.logs]
 
     @property
     def identity(self) -> Identity:
@@ -153,15 +166,23 @@ def file_subject(path: str, sheet: str | None) -> str:
 Ledger = dict[str, FileRecord]
 
 
-_LEDGER = TypeAdapter(Ledger)
+_RECORD = TypeAdapter(FileRecord)
+_plain = functools.partial(_RECORD.dump_python, by_alias=True, exclude_defaults=True)
 
 
 def load_ledger(folder: Folder) -> Ledger:
+    saved = folder.read_index(LEDGER)
     try:
-        return _LEDGER.validate_python(folder.read_index(LEDGER))
+        # One at a time, so that the ledger is never in memory twice.
+        return {key: _RECORD.validate_python(saved.pop(key)) for key in list(saved)}
     except ValidationError:
         return {}
 
 
 def save_ledger(folder: Folder, ledger: Ledger) -> None:
-    folder.write_index(LEDGER, _LEDGER.dump_python(ledger, by_alias=True, exclude_defaults=True))
+    folder.write_index(LEDGER, ledger, _plain)
+
+
+def as_loaded(record: FileRecord) -> FileRecord:
+    """An equal record that shares its texts with the others, and so takes half the memory."""
+    return _RECORD.validate_python(parsed(as_json(_plain(record))))

@@ -1,10 +1,11 @@
 """What must happen to each well, given the files that were read."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from lithodask.ingest.updates.cache import run_names
 from lithodask.ingest.updates.changes import (
     Change,
     WellCheck,
@@ -51,7 +52,7 @@ class _FileChanges:
     """The files of a stored well that no longer give what it holds, by their keys."""
 
     lost: dict[str, SourceRecord] = field(default_factory=dict)
-    """Refused or vanished, with no copy under `state/`."""
+    """Refused or vanished, and `state/` has lost its record."""
     changes: list[Change] = field(default_factory=list)
     """Read since, and so perhaps with less."""
 
@@ -104,8 +105,7 @@ def plan_wells(files: InputFiles, stored: Entries, verdicts: Verdicts) -> Update
 
 
 def _stored_runs(stored: Entries) -> set[str]:
-    sources = (entry.record.origin.get("sources", {}).values() for entry in stored.values())
-    return {name for of_well in sources for source in of_well for name in source["pieces"]}
+    return {name for entry in stored.values() for name in run_names(entry)}
 
 
 def _wells_without_replaced_files(
@@ -114,7 +114,8 @@ def _wells_without_replaced_files(
     problems: list[Problem] = []
     planned_wells = group_runs(files.ledger, files.found.files, files.rules, stored, problems)
     replaced, in_store = defaultdict(set), _stored_runs(stored)
-    for well, planned in planned_wells.items():
+    has_vanished = files.ledger.keys() - files.found.files.keys()
+    for well, planned in planned_wells.items() if has_vanished else ():
         known = stored[well].record.origin.get("sources", {}) if well in stored else {}
         for key, source in planned.sources.items():
             if key in files.found.files:
@@ -166,7 +167,9 @@ def _checks(
     for key, planned in planned_wells.items():
         changes = histories[key].changes if key in stored and not stored[key].damaged else []
         if not planned.fault and ((namesakes := _namesakes(planned, files)) or changes):
-            checks[key] = WellCheck(planned, changes, namesakes)
+            # A table's record has all of its wells, and would go to a worker with each of them.
+            own = [replace(c, now=replace(c.now, runs=[], wells=[], left_out={})) for c in changes]
+            checks[key] = WellCheck(planned, own, namesakes)
     return checks
 
 
@@ -240,6 +243,8 @@ def _lacks_curves(planned: PlannedWell, files: InputFiles) -> Problem | None:
 def _may_be_several(planned: PlannedWell, files: InputFiles) -> Problem | None:
     """`W1/logs.csv` and `W2/logs.csv` look just like `upper/W1.csv` and `lower/W1.csv`."""
     guessed = {run.name: run for run in planned.runs["inputs"] if run.name_is_guess}
+    if len(guessed) < 2:
+        return None
     paths = {
         name: files.ledger[key].path
         for key in sorted(planned.sources.keys() & files.found.files.keys())

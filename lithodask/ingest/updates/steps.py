@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lithodask.errors import Failure
+from lithodask.ingest.updates.cache import copy_out, trim_cache
 from lithodask.ingest.updates.changes import fill_in_sources
 from lithodask.ingest.updates.files import InputFiles
 from lithodask.ingest.updates.ledger import (
-    CACHED_RUNS,
     CHECKS,
     LEDGER,
-    SHARDS,
     FileRecord,
-    cache_file,
     load_ledger,
 )
 from lithodask.ingest.updates.plan import (
@@ -24,6 +22,7 @@ from lithodask.ingest.updates.plan import (
 )
 from lithodask.ingest.updates.planned_well import well_subject
 from lithodask.job import Job, Problem
+from lithodask.store.dataset import WellKey
 from lithodask.store.layout import Store
 from lithodask.wording import listed
 
@@ -52,6 +51,9 @@ def ingest(job: Job) -> None:
         job.counts["files_read"] += files.read_stale()
         plan, lost_runs = _checked_plan(files, entries)
         if not lost_runs:
+            changing = [*plan.remove, *((w.field, w.well) for w in plan.new_columns)]
+            built = [planned for planned, _ in plan.build]
+            copy_out(files, entries, built, [*changing, *(planned.key for planned in built)])
             _remove_wells(job, plan)
             lost_runs = _write_wells(job, plan, list(files.rules.stored.curves))
             entries = plan.entries
@@ -64,10 +66,10 @@ def ingest(job: Job) -> None:
         if not entry.damaged and job.store.wells.file(key) in damaged:
             reason = "its stored file was damaged or gone, and was rebuilt from its inputs"
             job.problems.append(Problem(well_subject(key), reason, left_out=False))
-    _drop_unused_runs(files)
-    strays = set(listing.unreadable) - set(map(job.store.wells.file, entries))
+    trim_cache(files, entries)
+    strays = set(listing.unreadable).difference(map(job.store.wells.file, entries))
     while job.prune and strays:
-        job.store.folder.remove(strays.pop())
+        job.store.wells.remove_unreadable(strays.pop())
     job.counts["files_refused"] = sum(bool(record.refused) for record in files.ledger.values())
     job.problems += [
         *files.problems(set(), plan.kept_files),
@@ -103,6 +105,7 @@ def _checked_plan(files: InputFiles, entries: Entries) -> tuple[UpdatePlan, set[
         from lithodask.ingest.updates.build import LostRuns
         from lithodask.ingest.updates.checks import check_well
 
+        copy_out(files, entries, (check.planned for check in unmade), ())
         for check, result in job.for_each(
             "comparing wells", check_well, unmade, job.store, job.config.catalogue
         ):
@@ -152,18 +155,17 @@ def _write_wells(job: Job, plan: UpdatePlan, curves: list[str]) -> set[str]:
             lost.update(result.names)
         elif isinstance(result, Failure):
             plan.problems.append(Problem(well_subject(key), f"not written: {result.reason}"))
+            _look_again(job, plan, key)
         else:
             plan.entries[key] = result
             job.counts["wells_written"] += 1
     return lost
 
 
-def _drop_unused_runs(files: InputFiles) -> None:
-    folder = files.job.store.folder
-    used = {cache_file(run.name) for record in files.ledger.values() for run in record.runs}
-    for name in folder.stamps(CACHED_RUNS).keys() - used:
-        folder.remove(name)
-    folder.clear(SHARDS)  # what a killed run left of a large table
+def _look_again(job: Job, plan: UpdatePlan, key: WellKey) -> None:
+    """A worker may have died just after it wrote the well."""
+    if entry := job.store.wells.as_stored(key, plan.entries.get(key)):
+        plan.entries[key] = entry
 
 
 def _well_problems(entries: Entries, strays: set[str]) -> Iterator[Problem]:

@@ -1,7 +1,7 @@
 """The units that files leave in doubt are settled by the other runs of the job."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lithodask.ingest.runs.units import DEPTH, unit_by_vote
@@ -30,11 +30,14 @@ def _voting_groups(well: WellKey, record: FileRecord) -> list[tuple[object, ...]
 class UnitVotes:
     """The units that the runs of each well, file, input and field are known to be in."""
 
-    def __init__(self, runs: Iterable[tuple[WellKey, FileRecord, CachedRun]]) -> None:
+    def __init__(self, runs: Sequence[tuple[WellKey, FileRecord, CachedRun]]) -> None:
+        doubted = {n for *_, run in runs for n, c in run.units.items() if c.certainty != "sure"}
         self._votes: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
-        for well, record, run in runs:
+        for well, record, run in runs if doubted else ():
             for name, choice in run.units.items():
-                for group in _voting_groups(well, record) if choice.vote else ():
+                for group in (
+                    _voting_groups(well, record) if choice.vote and name in doubted else ()
+                ):
                     self._votes[name, group][choice.vote or ""] += 1
 
     def units_of(self, well: WellKey, record: FileRecord, run: CachedRun) -> Units:
@@ -65,6 +68,8 @@ def stored_units(well: WellRecord | None, key: str, run: CachedRun) -> dict[str,
 
 def in_units(run: CachedRun, units: Units) -> CachedRun:
     """The run as it is once its units are applied."""
+    if not units:
+        return run
     run = replace(run, curves=[curve for curve in run.curves if units.get(curve, curve)])
     if not (name := units.get(DEPTH)) or name == run.depth_unit:
         return run
