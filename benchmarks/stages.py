@@ -19,16 +19,17 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks import usual_script
+from benchmarks.library_forest import forest_of
 from lithodask.arrays import Array
 from lithodask.cluster.tasks import Tasks
 from lithodask.experiments.library_grid import search_estimator
 from lithodask.features.outliers import Reference, outlying
-from lithodask.kernels.forest import Forest
+from lithodask.kernels.extra_trees import grow_forest
 from lithodask.models.base import FitOptions, Wells, combinations
 from lithodask.models.extra_trees import ExtraTrees
 from lithodask.models.svm import Svm, SvmSettings
 from lithodask.store.array_files import arrays_bytes
-from lithodask.training.cross_validation import CrossValidation, Removal
+from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.grid import grid_search
 from lithodask.training.outlier_scores import lof_on_workers
 from lithodask.training.race import genetic_search
@@ -80,8 +81,15 @@ def _sent(client: Client, value: Any) -> Any:
     return Tasks(client).submit(copy.copy, value)
 
 
+class _FullSizeFolds(Folds):
+    """A search on these takes no fewer trees or samples than its peer does."""
+
+    def options(self, split: Split) -> FitOptions:
+        return replace(super().options(split), scale=1)
+
+
 def _on_cluster(client: Client, cv: CrossValidation) -> CrossValidation:
-    return replace(cv, tasks=Tasks(client), folds=_sent(client, cv.folds))
+    return replace(cv, tasks=Tasks(client), folds=_sent(client, _FullSizeFolds(**vars(cv.folds))))
 
 
 def _grid_race(client: Client, data: Data, grid: dict) -> Race:
@@ -204,8 +212,15 @@ def prediction(client: Client, data: Data) -> Iterator[Race]:
                 "min_samples_split": 10,
             },
         }.items():
-            library = ExtraTreesClassifier(100, **limits, random_state=0).fit(*seen[:2])
-            forest = Forest.join([Forest.of_tree(t.tree_, t.tree_.value[:, 0]) for t in library])
+            library = ExtraTreesClassifier(100, **limits, random_state=0)
+            theirs, _ = timed(lambda model=library: model.fit(*seen[:2]))
+            own = {"n_estimators": 100, "max_features": "sqrt", "max_samples": len(seen.labels)}
+            arguments = *seen[:2], data.labels.max() + 1, own | limits, 0, 0
+            ours, grown = timed(lambda arguments=arguments: grow_forest(*arguments), 3)
+            right = (grown.mean(queries).argmax(axis=1) == data.labels).mean()
+            accuracy = f"accuracy {right:.3f} against {library.score(queries, data.labels):.3f}"
+            yield Race(f"Growing 100 {work}", "scikit-learn", theirs, ours, accuracy)
+            forest = forest_of(library)
             theirs, expected = timed(lambda model=library: model.predict_proba(queries), 3)
             ours, found = timed(lambda model=forest: model.mean(queries), 3)
             np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -23,8 +23,8 @@ from lithodask.errors import ClusterError
 START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 PRELOAD_VARIABLE = "LITHODASK_PRELOAD"
 FOR_READING = ("lithodask.cluster.nodes", "lithodask.commands.run", "pandas")
-FOR_PREDICTING = (*FOR_READING, "lithodask.project.predict_well", "scipy.spatial")
-FOR_TRAINING = (*FOR_PREDICTING, "lithodask.project.train_field", "sklearn.tree", "lightgbm")
+FOR_PREDICTING = (*FOR_READING, "lithodask.project.predict_well")
+FOR_TRAINING = (*FOR_PREDICTING, "lithodask.project.train_field", "scipy.spatial", "lightgbm")
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Dask's own setting hands each freed array back to the system, and the next one faults it in

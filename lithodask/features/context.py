@@ -77,19 +77,22 @@ class FeatureSet:
 
 def linearised(readings: Array, is_logarithmic: Array) -> Array:
     """Samples by curves, with the marked curves as their logarithms."""
-    values = readings.astype(np.float32)
+    values = readings.astype(np.float32, order="F")  # most work on them goes curve by curve
     values[:, is_logarithmic] = np.log10(np.maximum(values[:, is_logarithmic], 1e-3))
     return values
 
 
 def _ranks(values: Array) -> Array:
     """Each reading's share of the well below it, which no tool's calibration can change."""
-    ranks = np.full(values.shape, np.nan, np.float32)
-    for column, curve in enumerate(values.T):
-        known = ~np.isnan(curve)
-        _, which, counts = np.unique(curve[known], return_inverse=True, return_counts=True)
-        ranks[known, column] = (np.cumsum(counts) - counts / 2)[which] / max(1, known.sum())
-    return ranks
+    ranks = np.full(values.T.shape, np.nan, np.float32)
+    for own, curve in zip(ranks, values.T, strict=True):
+        known = np.flatnonzero(~np.isnan(curve))
+        order = known[curve[known].argsort()]
+        ranked = curve[order]
+        starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))  # of equal readings
+        counts = np.diff(starts, append=len(order))
+        own[order] = ((starts + counts / 2) / max(1, len(order))).repeat(counts)
+    return ranks.T
 
 
 def _crossplots(log: dict[str, Array]) -> Iterator[tuple[tuple[str, ...], Array]]:
@@ -160,9 +163,10 @@ def _context(logs: WellLogs, chosen: FeatureSet) -> Iterator[Feature]:
     yield Feature("middle", ("depth",), middle + shift)
 
 
-def make_features(logs: WellLogs, chosen: FeatureSet) -> Array:
-    """Samples by features. The first columns are the curves themselves."""
-    columns = [feature.values for feature in chosen.features(logs)]
+def make_features(logs: WellLogs, chosen: FeatureSet, rows: Array | None = None) -> Array:
+    """Samples, or those that `rows` marks, by features. The first columns are the curves."""
+    wanted = slice(None) if rows is None or rows.all() else np.flatnonzero(rows)
+    columns = [feature.values[wanted] for feature in chosen.features(logs)]
     return np.ascontiguousarray(np.array(columns, np.float32).T)
 
 

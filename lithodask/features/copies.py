@@ -36,14 +36,15 @@ class Profile(Sized):
         return cls(cells, sums / np.where(counts, counts, np.nan))
 
     @cached_property
-    def windows(self) -> tuple[Array, Array]:
-        """The first cells, and the means by curve and cell, of overlapping stretches of the well.
+    def windows(self) -> tuple[Array, Array, Array]:
+        """Of overlapping stretches: the first cells, the means by curve and cell, and `_reach`.
 
         A stretch also starts after each gap.
         """
         is_start = (self.cells % _STRIDE == 0) | (np.diff(self.cells, prepend=-np.inf) > 1)
         starts = np.flatnonzero(is_start[: max(0, len(self.cells) - _WINDOW + 1)])
-        return self.cells[starts], self.means[starts[:, None] + np.arange(_WINDOW)].swapaxes(1, 2)
+        means = self.means[starts[:, None] + np.arange(_WINDOW)].swapaxes(1, 2)
+        return self.cells[starts], means, _reach(means)
 
 
 def _reach(windows: Array) -> Array:
@@ -54,9 +55,12 @@ def _reach(windows: Array) -> Array:
 
 def are_copies(one: Profile, other: Profile) -> bool:
     """Whether enough stretches of two wells agree on most of the curves that both have."""
-    (starts, windows), (other_starts, other_windows) = one.windows, other.windows
+    (starts, windows, reach), (other_starts, other_windows, other_reach) = (
+        one.windows,
+        other.windows,
+    )
     _, own, theirs = np.intersect1d(starts, other_starts, assume_unique=True, return_indices=True)
-    reach = np.maximum(_reach(windows[own]), _reach(other_windows[theirs]))
+    reach = np.maximum(reach[own], other_reach[theirs])
     agreeing = np.linalg.norm(windows[own] - other_windows[theirs], axis=-1) <= reach
     count = (2 * agreeing.sum(axis=1) > (~np.isnan(reach)).sum(axis=1)).sum()
     return bool(count and count >= min(_ENOUGH_WINDOWS, len(starts) / 2, len(other_starts) / 2))
@@ -68,7 +72,7 @@ def _possible_copies(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
 
     by_start = defaultdict(list)
     for well, profile in enumerate(profiles):
-        for start, window in zip(*profile.windows, strict=True):
+        for start, window in zip(*profile.windows[:2], strict=True):
             by_start[start].append((well, window))
     for found in by_start.values():
         numbers, windows = (np.array(part) for part in zip(*found, strict=True))

@@ -10,6 +10,7 @@ from lithodask.features.context import FeatureSet
 from lithodask.wells.logs import WellLogs
 
 _COPIES_IN_FIELD = 96  # each may need correlating, so wells have fewer when they are many
+_MANY_WELLS = 2 * _COPIES_IN_FIELD
 _NUCLEAR = ("RHOB", "NPHI", "PEF", "DRHO")
 _CHANCES = (0.5, 0.25, 0.3)  # that a copy lacks tops, coordinates, and neighbours
 SUITES = 6
@@ -30,6 +31,11 @@ def _suites(chosen: FeatureSet, rng: np.random.Generator) -> list[Array]:
 
 def copies_per_well(wells: int) -> int:
     return min(SUITES, max(1, round(_COPIES_IN_FIELD / wells)))
+
+
+def copied_share(wells: int, rows_per_row: float) -> float:
+    """The share of the wells to copy. Of many, some give all their rows rather than each a few."""
+    return min(1.0, max(rows_per_row, _COPIES_IN_FIELD / wells)) if wells > _MANY_WELLS else 1.0
 
 
 def reduced_copies(

@@ -139,8 +139,9 @@ def _ranges(reference: Reference) -> Array:
 def outlying(scores: Array, labels: Array, contamination: float) -> Array:
     """The top share of rows by score. No class loses more than twice that share of its own rows,
     because a rare rock such as coal is outlying by nature."""
-    ranked = np.argsort(-scores, kind="stable")[: int(contamination * len(scores))]
-    ranked = ranked[~np.isnan(scores[ranked])]
+    most, known = int(contamination * len(scores)), np.sort(scores[~np.isnan(scores)])
+    highest = np.flatnonzero(scores >= known[-most:].min(initial=np.inf))
+    ranked = highest[np.argsort(-scores[highest], kind="stable")[:most]]
     removed = np.zeros(len(scores), bool)
     for label, count in enumerate(np.bincount(labels)):
         removed[ranked[labels[ranked] == label][: int(2 * contamination * count)]] = True

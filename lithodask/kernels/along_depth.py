@@ -1,34 +1,30 @@
 """Means along a well, measured in metres, so that they hold across steps, gaps and intervals."""
 
 import numpy as np
-from numba import njit
+from numba import njit, uint64
 
 from lithodask.arrays import Array
 
 
-@njit(cache=True, nogil=True)
-def _two_sided_means(values: Array, weights: Array, decay: Array) -> Array:
-    rows, width = values.shape
-    sums, totals = np.zeros((rows, width)), np.zeros((rows, width))
-    for downwards in (True, False):
-        carried, carried_weight = np.zeros(width), np.zeros(width)
+@njit(cache=True, nogil=True, error_model="numpy")
+def _two_sided_means(values: Array, weights: Array, decay: Array, above: Array, out: Array) -> None:
+    """Of each line of `values`. `decay` is from the row before."""
+    rows = len(weights)
+    for line in range(len(values)):
+        total = weight = 0.0
+        for row in range(rows):
+            value = values[line, row]
+            total = decay[row] * total + (weights[row] * value if value == value else 0.0)
+            weight = decay[row] * weight + (weights[row] if value == value else 0.0)
+            above[0, row], above[1, row] = total, weight
+        total = weight = 0.0  # of the rows below
         for step in range(rows):
-            row = step if downwards else rows - 1 - step
-            kept = 0.0 if step == 0 else decay[row - 1 if downwards else row]
-            for column in range(width):
-                known = values[row, column] == values[row, column]
-                weight = weights[row] if known else 0.0
-                value = weight * values[row, column] if known else 0.0
-                # Each direction counts half of the sample itself.
-                sums[row, column] += kept * carried[column] + value / 2
-                totals[row, column] += kept * carried_weight[column] + weight / 2
-                carried[column] = kept * carried[column] + value
-                carried_weight[column] = kept * carried_weight[column] + weight
-    for row in range(rows):
-        for column in range(width):
-            known = values[row, column] == values[row, column]
-            sums[row, column] = sums[row, column] / totals[row, column] if known else np.nan
-    return sums
+            at = uint64(rows - 1 - step)
+            value = values[line, at]
+            mean = (above[0, at] + total) / (above[1, at] + weight)
+            out[line, at] = mean if value == value else np.nan
+            total = decay[at] * (total + (weights[at] * value if value == value else 0.0))
+            weight = decay[at] * (weight + (weights[at] if value == value else 0.0))
 
 
 def running_mean(values: Array, steps: Array, weights: Array) -> Array:
@@ -36,11 +32,10 @@ def running_mean(values: Array, steps: Array, weights: Array) -> Array:
 
     Missing values count for nothing and stay missing.
     """
-    return _two_sided_means(
-        np.ascontiguousarray(values, np.float32),
-        np.ascontiguousarray(weights, np.float64),
-        np.exp(-np.asarray(steps, np.float64)),
-    )
+    lines, decay = np.ascontiguousarray(values.T, np.float32), np.zeros(len(values))
+    decay[1:], means = np.exp(-np.asarray(steps, np.float64)), np.empty(lines.shape)
+    _two_sided_means(lines, np.array(weights, np.float64), decay, np.empty((2, len(decay))), means)
+    return means.T
 
 
 def cells(depth: Array, base: Array) -> tuple[Array, Array]:

@@ -1,59 +1,30 @@
 """Trees as flat arrays: one representation for search, prediction and storage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numba import njit
 
 from lithodask.arrays import Array, Sized
-from lithodask.kernels.traversal import LEAF, Walk, add_values, find_answers, lay_out, link
+from lithodask.kernels.traversal import Walk, add_values, lay_out
 
-_ROWS_AT_ONCE = 4096
-_TREES_AT_ONCE = 25  # their nodes stay in the processor's cache
+_ROWS_AT_ONCE = 1000  # their readings stay in the processor's cache
+_FIRST_TREES = 25
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-@njit(cache=True, nogil=True)
-def rounded_down(threshold: float) -> np.float32:
-    """So it keeps each float32 reading on its side. It is finite, as infinity parts off NaN."""
-    near = np.float32(min(threshold, _LARGEST))
-    return np.nextafter(near, np.float32(-np.inf)) if near > threshold else near
+def rounded_down(thresholds: Array) -> Array:
+    """So they keep each float32 reading on its side. They are finite, as infinity parts off NaN."""
+    near = np.minimum(thresholds, _LARGEST).astype(np.float32)
+    return np.where(near > thresholds, np.nextafter(near, np.float32(-np.inf)), near)
 
 
-@njit(cache=True, nogil=True)
-def _breadth_first(
-    left: Array, right: Array, feature: Array, threshold: Array, missing_go_left: Array
-) -> tuple[Array, Array, Array]:
-    order, splits = np.zeros(len(left), np.int64), np.full(len(left), LEAF, np.int16)
-    thresholds, inner = np.empty(len(left) // 2, np.float32), 0
-    for at in range(len(left)):
-        node = order[at]
-        if left[node] >= 0:
-            order[2 * inner + 1], order[2 * inner + 2] = left[node], right[node]
-            splits[at] = 2 * feature[node] + (missing_go_left[node] == 0)
-            thresholds[inner] = rounded_down(threshold[node])
-            inner += 1
-    return order, splits, thresholds
-
-
-def flattened(tree: Any) -> tuple[Array, Array, Array]:
-    """Of a scikit-learn `tree_`: its nodes in a `Forest`'s order, its splits and thresholds."""
-    children = tree.children_left, tree.children_right
-    return _breadth_first(*children, tree.feature, tree.threshold, tree.missing_go_to_left)
-
-
-@dataclass(frozen=True)
-class Queries:
-    """Rows laid out for the walk, once for any number of trees."""
-
-    readings: Array
-
-    @classmethod
-    def of(cls, features: Array) -> "Queries":
-        return cls(lay_out(np.ascontiguousarray(features, np.float32)))
+def laid_out(features: Array) -> Iterator[tuple[slice, Array]]:
+    """Each block of the rows, with its readings as a walk takes them."""
+    for start in range(0, len(features), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        yield rows, lay_out(features[rows])
 
 
 @dataclass(frozen=True)
@@ -69,13 +40,6 @@ class Forest(Sized):
     leaf_values: Array
 
     @classmethod
-    def of_tree(cls, tree: Any, node_values: Array) -> "Forest":
-        """From a fitted scikit-learn `tree_`, with a row of values for each of its nodes."""
-        order, splits, thresholds = flattened(tree)
-        leaf_values = node_values.take(order[splits == LEAF], axis=0).astype(np.float32)
-        return cls(np.array([len(order)], np.uint32), splits, thresholds, leaf_values)
-
-    @classmethod
     def join(cls, parts: Sequence["Forest"]) -> "Forest":
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
@@ -84,47 +48,51 @@ class Forest(Sized):
 
     @cached_property
     def _linked(self) -> tuple[Walk, Array, int]:
-        """The walk, the values that its answers name, and the last column that it reads."""
+        """The walk, the values that its answers name, and the last line that it reads."""
         answers, values = _shared_values(self.leaf_values)
-        walk = Walk(*link(self.sizes, self.splits, self.thresholds, answers))
+        walk = Walk.of(self.sizes, self.splits, self.thresholds, answers)
         return walk, values, max(0, int(self.splits.max()))
 
-    def total_of(self, queries: Queries) -> Array:
+    def total_of(self, readings: Array, trees: slice = slice(None)) -> Array:
         """The sum over the trees of the values of each row's leaves."""
-        walk, values, last_column = self._linked
-        if queries.readings.shape[1] <= last_column:  # the compiled walk checks no bounds
+        walk, values, last_line = self._linked
+        if len(readings) <= last_line:  # the compiled walk checks no bounds
             raise ValueError("the rows have fewer features than the trees were grown on")
-        sums = np.zeros((len(queries.readings), values.shape[1]), np.float32)
-        for first in range(0, len(self.sizes), _TREES_AT_ONCE):
-            roots = walk.roots[first : first + _TREES_AT_ONCE]
-            add_values(values, find_answers(walk.nodes, roots, queries.readings), sums)
+        sums = np.zeros((readings.shape[1], values.shape[1]), np.float32)
+        add_values(values, walk.ends(readings, trees), sums)
         return sums
 
     def mean(self, features: Array) -> Array:
         return totals([self], features) / np.float32(len(self.sizes))
 
+    def settled_mean(self, features: Array) -> Array:
+        """`mean` of class shares, but a row asks no more trees once its class is beyond doubt.
 
-def totals(forests: Sequence[Forest], features: Array) -> Array:
+        That is when the class has a majority by three standard errors, at `_FIRST_TREES`, at
+        twice as many, and so on.
+        """
+        means = np.zeros((len(features), self.leaf_values.shape[1]), np.float32)
+        rows, asked, count = np.arange(len(features)), 0, len(self.sizes)
+        while asked < count and len(rows):
+            before, asked = asked, min(count, max(2 * asked, _FIRST_TREES))
+            sums = totals([self], features[rows] if before else features, slice(before, asked))
+            means[rows] = own = (before * means[rows] + sums) / asked
+            rows = rows[~(own > 0.5 + 1.5 / asked**0.5).any(axis=1)]
+        return means
+
+
+def totals(forests: Sequence[Forest], features: Array, trees: slice = slice(None)) -> Array:
     """The forests' `total_of` for each row, side by side."""
-    parts = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
-    return np.block([[f.total_of(rows) for f in forests] for rows in map(Queries.of, parts)])
+    sums = np.empty((len(features), sum(f.leaf_values.shape[1] for f in forests)), np.float32)
+    for rows, readings in laid_out(features):
+        sums[rows] = np.hstack([forest.total_of(readings, trees) for forest in forests])
+    return sums
 
 
-@njit(cache=True, nogil=True)
 def _shared_values(leaf_values: Array) -> tuple[Array, Array]:
     """Each leaf's row in a table where the leaves of one class, which most are, share a row."""
-    leaves, classes = leaf_values.shape
-    answers, table = np.empty(leaves, np.uint32), np.zeros((classes + leaves, classes), np.float32)
-    for only in range(classes):
-        table[only, only] = 1
-    count = classes
-    for leaf in range(leaves):
-        others = only = 0
-        for column in range(classes):
-            table[count, column] = value = leaf_values[leaf, column]
-            others += value != 0
-            only += column * (value != 0)
-        is_pure = others == 1 and leaf_values[leaf, only] == 1
-        answers[leaf] = only if is_pure else count
-        count += not is_pure
-    return answers, table[:count].copy()
+    classes, answers = leaf_values.shape[1], leaf_values.argmax(axis=1)
+    largest = leaf_values[np.arange(len(answers)), answers]
+    mixed = np.flatnonzero((largest != 1) | (np.abs(leaf_values) @ np.ones(classes, "f4") != 1))
+    answers[mixed] = classes + np.arange(len(mixed))
+    return answers, np.vstack([np.eye(classes), leaf_values[mixed]], dtype=np.float32)

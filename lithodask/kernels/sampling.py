@@ -47,12 +47,13 @@ class ClassSampler:
         return cls(members, class_quotas(counts, cap, rare_share))
 
     def draw(self, rng: np.random.Generator) -> Array:
+        """The rows of each class in turn."""
         drawn = [
             rows if quota == len(rows) else rng.choice(rows, quota, replace=False, shuffle=False)
             for rows, quota in zip(self.members, self.quotas, strict=True)
         ]
-        return np.sort(np.concatenate(drawn))
+        return np.concatenate(drawn)
 
 
 def draw_rows(labels: Array, cap: int, seed: int, rare_share: float = RARE_CLASS_SHARE) -> Array:
-    return ClassSampler.of(labels, cap, rare_share).draw(np.random.default_rng(seed))
+    return np.sort(ClassSampler.of(labels, cap, rare_share).draw(np.random.default_rng(seed)))

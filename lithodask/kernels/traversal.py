@@ -2,86 +2,111 @@
 
 scikit-learn has no public way to make a tree from arrays, and a stored model holds no pickle.
 
-A node is four 32-bit words: its threshold, its left child (the right one follows it), its column
-and, in a leaf, its answer. A leaf is its own child, and no reading exceeds its threshold. Every
-feature has two columns: NaN stays in the first, where `>` sends it left, and is infinity in the
-second, which sends it right. So a step has no branch.
+A leaf is its own child, and no reading exceeds its threshold. Every feature has two lines of
+readings: NaN stays in the first, where `>` sends it left, and is infinity in the second, which
+sends it right. So a step has no branch.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit, uint32, uint64
 
 from lithodask.arrays import Array
 
 LEAF = -1
-_BLOCK = 512  # rows that stay in the processor's cache from one tree to the next
-_IN_STEP = 16  # rows that walk together, and so hide each other's waits for memory
+_UPPER_NODES = 48  # so many rows pass these that testing all rows at once is quicker than walking
+_STEPS = 3  # between looks at which rows have reached a leaf
 
 
 class Walk(NamedTuple):
-    nodes: Array
+    """All but `roots` have an entry for each node."""
+
     roots: Array
+    """The first node of each tree, and then the number of nodes."""
+    children: Array
+    """The left one; the right one follows it."""
+    lines: Array
+    thresholds: Array
+    answers: Array
+
+    @classmethod
+    def of(cls, sizes: Array, splits: Array, thresholds: Array, answers: Array) -> "Walk":
+        """From a `Forest`'s arrays, and a number for each leaf."""
+        inner, leaves = np.flatnonzero(splits != LEAF), np.flatnonzero(splits == LEAF)
+        children, lines, numbers = np.zeros((3, len(splits)), np.uint32)
+        limits = np.full(len(splits), np.inf, np.float32)
+        # Before a node's children come those of all earlier nodes, and the roots so far.
+        children[inner] = 2 * np.arange(len(inner)) + np.arange(len(sizes)).repeat(sizes // 2) + 1
+        children[leaves], numbers[leaves] = leaves, answers
+        lines[inner], limits[inner] = splits[inner], thresholds
+        return cls(np.append(0, sizes.cumsum()).astype(np.uint32), children, lines, limits, numbers)
+
+    def ends(self, readings: Array, trees: slice = slice(None)) -> Array:
+        """The answer of the leaf at which each row ends in each tree: trees by rows."""
+        first, last, _ = trees.indices(len(self.roots) - 1)
+        found = np.empty((last - first + 1, readings.shape[1]), np.uint32)
+        _walk(self.roots[first:], *self[1:], readings, _STEPS, found[0], found[1:])
+        return found[1:]
 
 
-@njit(cache=True, nogil=True)
-def link(sizes: Array, splits: Array, thresholds: Array, answers: Array) -> tuple[Array, Array]:
-    """The parts of a `Walk`, from a `Forest`'s arrays and a number for each leaf."""
-    nodes, roots = np.zeros((len(splits), 4), np.uint32), np.zeros(len(sizes), np.uint32)
-    limits = nodes.view(np.float32)
-    root = inner = 0
-    for tree, size in enumerate(sizes):
-        roots[tree], child = root, root + 1
-        for node in range(root, root + size):
-            if splits[node] == LEAF:
-                limits[node, 0], nodes[node, 1] = np.inf, node
-                nodes[node, 3] = answers[node - inner]
-            else:
-                limits[node, 0], nodes[node, 1] = thresholds[inner], child
-                nodes[node, 2] = splits[node]
-                inner, child = inner + 1, child + 2
-        root += size
-    return nodes, roots
-
-
-@njit(cache=True, nogil=True)
 def lay_out(features: Array) -> Array:
-    """The rows with two columns for each feature."""
-    readings = np.empty((len(features), 2 * features.shape[1]), np.float32)
-    for row in range(len(features)):
-        for column, value in enumerate(features[row]):
-            readings[row, 2 * column] = value
-            readings[row, 2 * column + 1] = np.inf if np.isnan(value) else value
+    """Two lines of readings for each feature, with a column for each row."""
+    readings = np.empty((2 * features.shape[1], len(features)), np.float32)
+    readings[::2] = features.T
+    np.fmin(readings[::2], np.inf, out=readings[1::2])
     return readings
 
 
 @njit(cache=True, nogil=True)
-def find_answers(nodes: Array, roots: Array, readings: Array) -> Array:
-    """The answer of the leaf at which each row ends in each tree: trees by rows."""
-    thresholds, found = nodes.view(np.float32), np.empty((len(roots), len(readings)), np.uint32)
-    for block in range(0, len(readings), _BLOCK):
-        for tree, root in enumerate(roots):
-            for first in range(block, min(block + _BLOCK, len(readings)), _IN_STEP):
-                at, some = found[tree, first : first + _IN_STEP], readings[first : first + _IN_STEP]
-                at[:], moved = root, uint64(1)
-                while moved:
-                    moved = uint64(0)
-                    for row in range(len(at)):
-                        node = at[row]
-                        is_right = some[row, nodes[node, 2]] > thresholds[node, 0]
-                        at[row] = child = nodes[node, 1] + uint64(is_right)
-                        moved |= child ^ node
-                for row in range(len(at)):
-                    at[row] = nodes[at[row], 3]
-    return found
+def _walk(
+    roots: Array,
+    children: Array,
+    lines: Array,
+    thresholds: Array,
+    answers: Array,
+    readings: Array,
+    steps: int,
+    walking: Array,
+    found: Array,
+) -> None:
+    rows = len(walking)
+    for tree in range(len(found)):
+        root, at = roots[tree], found[tree]
+        for row in range(rows):
+            at[row], walking[row] = root, row
+        is_small = roots[tree + 1] - root <= _UPPER_NODES
+        for number in range(root, roots[tree + 1] if is_small else root + _UPPER_NODES):
+            node, left = uint32(number), children[number]
+            if left != node:
+                threshold, line = thresholds[node], readings[lines[node]]
+                for row in range(rows):
+                    step = uint32(left - node + uint32(line[row] > threshold))
+                    at[row] += step * uint32(at[row] == node)  # a masked store would be far slower
+        still = uint64(0 if is_small else rows)
+        while still:
+            for _ in range(steps):
+                for place in range(still):
+                    own = walking[place]
+                    node = at[own]
+                    at[own] = children[node] + (readings[lines[node], own] > thresholds[node])
+            before, still = still, uint64(0)
+            for place in range(before):
+                walking[still] = own = walking[place]
+                still += uint64(children[at[own]] != at[own])
+        for row in range(rows):
+            at[row] = answers[at[row]]
 
 
 @njit(cache=True, nogil=True)
 def add_values(values: Array, answers: Array, sums: Array) -> None:
     """Add to each row of `sums` the rows of `values` that its answers name."""
-    for row in range(len(sums)):
-        for tree in range(len(answers)):
+    for tree in range(len(answers)):
+        if values.shape[1] == 1:  # as for boosted trees; it saves most of the loop's cost
+            for row in range(len(sums)):
+                sums[row, 0] += values[answers[tree, row], 0]
+            continue
+        for row in range(len(sums)):
             answer = answers[tree, row]
             for column in range(values.shape[1]):
                 sums[row, column] += values[answer, column]

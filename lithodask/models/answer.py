@@ -42,8 +42,9 @@ def smooth(probabilities: Array, wells: Wells, length: float) -> Array:
 
 def sharpen(probabilities: Array, power: float) -> Array:
     """Each row raised to a power, and scaled to add up to 1."""
-    raised = np.maximum(probabilities, np.float32(1e-6)) ** float(power)
-    return raised / raised.sum(axis=1, keepdims=True)
+    raised = np.maximum(probabilities, np.float32(1e-6))
+    raised = raised if power == 1 else np.exp(float(power) * np.log(raised))  # quicker than **
+    return raised / np.einsum("ij->i", raised)[:, None]
 
 
 def answer(
@@ -65,7 +66,7 @@ def answer(
         shares = smooth(np.sum(parts, axis=0), wells, blend.smoothing)
         if class_shares is not None:
             shares = shares / (class_shares + np.float32(0.01)) ** np.float32(blend.balance)
-            shares[:, class_shares < RARE_SHARE] *= blend.rare_odds
+            shares *= np.where(class_shares < RARE_SHARE, blend.rare_odds, 1).astype(np.float32)
         mixed = Prediction.likeliest(shares)
     calibrated = sharpen(mixed.probabilities, blend.power)
     return Prediction(calibrated, mixed.answer if costs is None else (calibrated @ costs).argmin(1))

@@ -19,6 +19,7 @@ from lithodask.settings import Section
 
 ALL_FOLDS = -1
 """In place of a fold's number: nothing is held out."""
+_FEWEST_TREES = 20
 
 Parameters = dict[str, Any]
 """One value for each setting that a search varies."""
@@ -88,11 +89,17 @@ class FitOptions:
     searching: bool = False
     """The fit only ranks candidates, so it may be rough."""
     scale: float = 1.0
-    """The share of its usual trees or samples that such a fit needs."""
+    """The share of its usual trees that the fit needs; in a search, of an SVM's samples too."""
+    context: bool = False
+    """Whether the features have context. Without it, a model keeps to the papers' method."""
 
     @property
     def classes(self) -> int:
         return len(self.groups)
+
+    def trees(self, usual: int) -> int:
+        """How many trees, or rounds of them, to grow in place of the usual number."""
+        return max(round(self.scale * usual), min(usual, _FEWEST_TREES))
 
     def seed_for(self, *purpose: object) -> int:
         return derive_seed(self.seed, *purpose, self.fold)

@@ -25,6 +25,7 @@ _PARAMETERS = {
     "max_delta_step": 2,
     "bagging_freq": 4,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 5000,
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
@@ -48,12 +49,13 @@ def fit_booster(wells: Wells, settings: Any, classes: int, seed: int) -> Any:
     parameters["bagging_fraction"] = min(1, _SAMPLES_PER_TREE / len(wells))
     parameters["feature_fraction"] = np.clip(_FEATURES_PER_TREE / wells.features.shape[1], 0.25, 1)
     data = lightgbm.Dataset(wells.features, wells.label)
-    return lightgbm.train(parameters, data, settings.rounds)
+    return lightgbm.train(parameters, data, settings.rounds, keep_training_booster=True)
 
 
 def _as_forest(tree: dict[str, Any]) -> "Forest":
     """From one tree of LightGBM's `dump_model`."""
-    from lithodask.kernels.forest import LEAF, Forest, rounded_down
+    from lithodask.kernels.forest import Forest, rounded_down
+    from lithodask.kernels.traversal import LEAF
 
     nodes, splits, thresholds, values = [tree["tree_structure"]], [], [], []
     for node in nodes:  # it grows as it is read, which gives breadth-first order
@@ -66,11 +68,11 @@ def _as_forest(tree: dict[str, Any]) -> "Forest":
             node["default_left"] if node["missing_type"] == "NaN" else node["threshold"] >= 0
         )
         splits.append(2 * node["split_feature"] + (not goes_left))
-        thresholds.append(rounded_down(float(node["threshold"])))
+        thresholds.append(float(node["threshold"]))
         nodes += [node["left_child"], node["right_child"]]
     sizes, splits_array = np.array([len(nodes)], np.uint32), np.array(splits, np.int16)
     return Forest(
-        sizes, splits_array, np.array(thresholds, np.float32), np.array(values, np.float32)
+        sizes, splits_array, rounded_down(np.array(thresholds)), np.array(values, np.float32)
     )
 
 
@@ -91,9 +93,10 @@ class BoostedTrees(Model):
         from lithodask.kernels.forest import Forest
 
         seed, classes = options.seed_for("boosting"), options.classes
-        booster = fit_booster(
-            options.draw(wells, settings.max_samples, seed), settings, classes, seed
-        )
+        rounds = options.trees(settings.rounds)  # fewer rounds take longer steps
+        rate = min(1, settings.learning_rate * (settings.rounds / rounds))
+        own = settings.model_copy(update={"rounds": rounds, "learning_rate": rate})
+        booster = fit_booster(options.draw(wells, settings.max_samples, seed), own, classes, seed)
         trees = [*map(_as_forest, booster.dump_model()["tree_info"])]
         forests = [Forest.join(trees[number::classes]) for number in range(classes)]
         return cls(np.zeros(classes, np.float32), forests)

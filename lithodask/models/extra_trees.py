@@ -21,8 +21,6 @@ from lithodask.settings import Count, Many, Scalar
 if TYPE_CHECKING:
     from lithodask.kernels.forest import Forest
 
-_FEWEST_TREES = 20
-
 
 def _check_max_features(value: object) -> object:
     is_count = type(value) is int and value >= 1
@@ -38,8 +36,8 @@ def _check_depth(value: object) -> object:
     return value
 
 
-def _scaled_trees(trees: int, scale: float) -> int:
-    return max(round(scale * trees), min(trees, _FEWEST_TREES))
+def _scaled(parameters: Parameters, options: FitOptions) -> Parameters:
+    return parameters | {"n_estimators": options.trees(parameters["n_estimators"])}
 
 
 class ExtraTreesSettings(ModelSettings):
@@ -75,6 +73,8 @@ class ExtraTrees(Model):
     groups: list[str]
     forests: list["Forest | None"]
     """One for each level; None where training had no sample of the group."""
+    stops_early: bool
+    """Whether a sample whose class is beyond doubt is spared the rest of the trees."""
 
     @classmethod
     def levels(cls, groups: Sequence[str]) -> list[Level]:
@@ -115,10 +115,11 @@ class ExtraTrees(Model):
 
         def grow(level: Level) -> "Forest | None":
             own, seed = level.select(wells), cls.seed_of(options, level.name)
-            arguments = level.classes, parameters[level.name], seed, options.rare_share
+            chosen = _scaled(parameters[level.name], options)
+            arguments = level.classes, chosen, seed, options.rare_share
             return grow_forest(own.features, own.label, *arguments) if len(own) else None
 
-        return cls(list(options.groups), [*map(grow, cls.levels(options.groups))])
+        return cls(list(options.groups), [*map(grow, cls.levels(options.groups))], options.context)
 
     @classmethod
     def predict_candidates(
@@ -132,17 +133,17 @@ class ExtraTrees(Model):
     ) -> Iterator[tuple[int, Prediction]]:
         from lithodask.kernels.extra_trees import shared_forest_probabilities
 
-        candidates = [
-            each | {"n_estimators": _scaled_trees(each["n_estimators"], options.scale)}
-            for each in candidates
-        ]
+        candidates = [_scaled(each, options) for each in candidates]
         arguments = options.classes, candidates, seed, queries.features, options.rare_share
         for number, shares in shared_forest_probabilities(wells.features, wells.label, *arguments):
             yield number, Prediction.likeliest(shares)
 
     def predict(self, wells: Wells) -> Prediction:
-        levels = [Prediction.likeliest(f.mean(wells.features)) if f else None for f in self.forests]
-        return self.join_levels(self.groups, levels)
+        def level(forest: "Forest") -> Prediction:
+            mean = forest.settled_mean if self.stops_early else forest.mean
+            return Prediction.likeliest(mean(wells.features))
+
+        return self.join_levels(self.groups, [level(own) if own else None for own in self.forests])
 
     def save(self) -> dict[str, Any]:
         return asdict(self)
@@ -151,4 +152,4 @@ class ExtraTrees(Model):
     def load(cls, saved: Mapping[str, Any]) -> Self:
         from lithodask.kernels.forest import Forest
 
-        return cls(saved["groups"], [forest and Forest(**forest) for forest in saved["forests"]])
+        return cls(**{**saved, "forests": [own and Forest(**own) for own in saved["forests"]]})

@@ -64,7 +64,7 @@ class FieldModel(Sized):
         """
         chosen, neighbours, correlation = self.feature_set, self.neighbours, None
         readable = chosen.readable(logs.readings)
-        features = self.scaler.apply(make_features(logs, chosen)[readable])
+        features = self.scaler.apply(make_features(logs, chosen, readable))
         middle = cells(logs.depth, logs.base)[0][readable]
         if neighbours and not neighbours.wells:
             unknown = np.full((len(features), neighbours.width), np.nan, np.float32)

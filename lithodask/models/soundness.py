@@ -6,7 +6,8 @@ The compiled loops check no bounds, so arrays from another party's file must not
 import numpy as np
 
 from lithodask.features.blocking import MOST_CELLS, BlockedWell, compared_curves
-from lithodask.kernels.forest import LEAF, Forest
+from lithodask.kernels.forest import Forest
+from lithodask.kernels.traversal import LEAF
 from lithodask.models.field_model import FieldModel
 
 

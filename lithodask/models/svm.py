@@ -46,16 +46,20 @@ class UnitScale:
         return cls(low, np.where(high > low, high - low, np.inf), np.nanmedian(known, axis=0))
 
     def apply(self, features: Array) -> Array:
-        return (np.where(np.isnan(features), self.median, features) - self.low) / self.span
+        scaled = np.where(np.isnan(features), self.median, features)
+        scaled -= self.low
+        scaled /= self.span
+        return scaled
 
 
 def _kernel_blocks(points: Array, vectors: Array, sigma: float) -> Iterator[tuple[slice, Array]]:
     """exp(-d²/2σ²), where one product gives the exponent: 2 x·v - |x|² - |v|² in scaled units."""
     centre = vectors.mean(axis=0)  # small numbers lose less in float32
     points, vectors = ((part - centre) / (sigma * 2**0.5) for part in (points, vectors))
-    left = np.column_stack([points, np.einsum("ij,ij->i", points, points), np.ones(len(points))])
+    ones = np.ones(len(points), np.float32)
+    left = np.column_stack([points, np.einsum("ij,ij->i", points, points), ones])
     right = np.vstack([2 * vectors.T, -np.ones(len(vectors)), -(vectors**2).sum(axis=1)])
-    left, right = left.astype(np.float32), np.ascontiguousarray(right, np.float32)
+    left, right = left.astype(np.float32, copy=False), np.ascontiguousarray(right, np.float32)
     farthest = left[:, -2].max(initial=0) ** 0.5 + (-right[-1].min()) ** 0.5
     for start in range(0, len(points), _BLOCK):
         rows = slice(start, start + _BLOCK)

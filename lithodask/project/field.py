@@ -19,7 +19,7 @@ from lithodask.store.wells import WellRecord, samples_digest, well_digest
 from lithodask.wells.classes import Classes
 from lithodask.wells.label_edits import LabelEdits
 
-METHOD = 2
+METHOD = 3
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
 
@@ -227,11 +227,14 @@ class Field:
         if not self.trains:
             return None
         shape = self._shape(self.changed_settings)
-        model_id = digest(METHOD, shape, self.trained_on)[:12]
+        model_id, *earlier = (digest(m, shape, self.trained_on)[:12] for m in range(METHOD, 1, -1))
+        cards = self.earlier_cards(model_id)
+        if kept := [own for own in earlier if any(card["model_id"] == own for card in cards)]:
+            return kept[0]
         is_edited = any(well.well in self.given_edits for well in self.labelled)
-        for card in () if is_edited else self.earlier_cards(model_id):
+        for card in () if is_edited else cards:  # the first method made its ids in another way
             seen = {well: samples_digest(whole) for well, whole in self.trained_on.items()}
-            is_alike = card["trained_on"] in (self.trained_on, seen) and card["method"] < METHOD
+            is_alike = card["trained_on"] in (self.trained_on, seen) and card["method"] == 1
             is_merged = self.classes.told_apart and card["format"] == 1  # it knew no case
             changed = differences(self.changed_settings, card.get("former_defaults", {}))
             is_set_alike = self._shape(card["changed_settings"]) == self._shape(changed)

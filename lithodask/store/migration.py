@@ -1,6 +1,7 @@
-"""Reading models of format 1, which lithodask 0.1 and 0.2 wrote. Their files are left as they are.
+"""Reading models of earlier formats. Their files are left as they are.
 
-That format names Python classes, and finds features by their positions.
+Format 1, which lithodask 0.1 and 0.2 wrote, names Python classes, and finds features by their
+positions. Format 2 is of lithodask 0.3.
 """
 
 from collections.abc import Iterator
@@ -23,6 +24,15 @@ _BOREHOLE = ("CALI", "BS", "DRHO")
 _ESTIMATE_NEIGHBORS = 20
 _DEFAULTS = {"search": {"boosted_trees": {"rounds": 100, "max_depth": 6, "max_samples": 30_000}}}
 """Those that have changed since."""
+
+
+def fitted_of_format_2(fitted: dict[str, Any]) -> dict[str, Any]:
+    """Such a model asks all of its trees, and aligns wells over every pair of cells."""
+    if trees := fitted["members"].get("extra_trees"):
+        trees["stops_early"] = False
+    if neighbours := fitted["neighbours"]:
+        neighbours["coarse_first"] = False
+    return fitted
 
 
 def card_of_format_1(card: dict[str, Any]) -> dict[str, Any]:
@@ -140,5 +150,5 @@ def model_of_format_1(described: Any, arrays: dict[str, Array]) -> FieldModel:
     }
     if boosted := old["members"].get("boosted_trees"):
         boosted["forests"] = [boosted.pop("forest")]
-    model = ModelOfFormat1.load(fitted, {"reference": reference["points"]})
+    model = ModelOfFormat1.load(fitted_of_format_2(fitted), {"reference": reference["points"]})
     return replace(model, usual_curves=old["usual_curves"])

@@ -65,7 +65,9 @@ def model_in(files: Mapping[str, bytes], card: dict[str, Any]) -> LoadedModel:
             model = migration.model_of_format_1(*read("model"))
         else:
             kind = migration.ModelOfFormat1 if card["method"] == 1 else FieldModel
-            model = kind.load(with_arrays(*read("model")), with_arrays(*read("samples")))
+            fitted = with_arrays(*read("model"))
+            fitted = migration.fitted_of_format_2(fitted) if card["format"] == 2 else fitted
+            model = kind.load(fitted, with_arrays(*read("samples")))
         check_arrays(model)
         return LoadedModel(model, card, arrays_of(files["held_out.npz"], "held_out.npz"))
     except (AttributeError, LookupError, TypeError, ValueError) as error:

@@ -1,7 +1,8 @@
 """Choosing the blend and its calibration from the models' held-out predictions."""
 
+import bisect
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -80,26 +81,14 @@ def best_blend(results: SearchResults, without: int | None = None) -> dict[str, 
     return results.candidates[left[0]]
 
 
-def held_out_answers(
-    folds: Folds,
-    fold: int,
-    predictions: Predictions,
-    blends: Sequence[Blend],
-    costs: Array | None = None,
-) -> Iterator[tuple[Prediction, Array]]:
-    """Each blend's answers for the fold's labelled samples, with their labels."""
-    wells, shares = folds.held_out(fold), folds.class_shares(fold)
-    labelled, own = wells.label >= 0, {name: p[: len(wells)] for name, p in predictions.items()}
-    for blend in blends:
-        yield answer(wells, own, blend, shares, costs)[labelled], wells.label[labelled]
-
-
 def score_blends(
     folds: Folds, fold: int, predictions: Predictions, candidates: list[dict]
 ) -> Array:
     """For each candidate blend: how many of the fold's answers are right, and of how many."""
-    answers = held_out_answers(folds, fold, predictions, [Blend(**each) for each in candidates])
-    return np.array([tally(found.answer, truth) for found, truth in answers])
+    wells, shares = folds.places(folds.held_out_rows(fold)), folds.class_shares(fold)
+    labelled, own = wells.label >= 0, {name: p[: len(wells)] for name, p in predictions.items()}
+    answers = (answer(wells, own, Blend(**each), shares).answer for each in candidates)
+    return np.array([tally(found[labelled], wells.label[labelled]) for found in answers])
 
 
 def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
@@ -117,8 +106,12 @@ def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     trust = 1 / (1 + np.nan_to_num(error / _SPREAD_OF_GAPS, nan=1) ** 2)
     gap = trust * measured + (1 - trust) * _USUAL_GAP
     wanted = prediction.confidence[rows].mean() + (gap if gap * measured > 0 else 0)
-    confidence = [Prediction(sharpen(probabilities, p), answers).confidence.mean() for p in _POWERS]
-    return float(_POWERS[np.abs(confidence - wanted).argmin()])
+
+    def excess(power: float) -> float:
+        return Prediction(sharpen(probabilities, power), answers).confidence.mean() - wanted
+
+    above = bisect.bisect(_POWERS, 0.0, key=excess)  # confidence rises with the power
+    return float(min(_POWERS[max(0, above - 1) : above + 1], key=lambda power: abs(excess(power))))
 
 
 @dataclass(frozen=True)
@@ -133,17 +126,10 @@ class HeldOut(Sized):
     """Over all wells, whole or not."""
 
 
-def _accuracies(
-    folds: Folds, predictions: Sequence[Predictions], blends: Sequence[Blend], costs: Array | None
-) -> dict[str, Any]:
+def _accuracies(folds: Folds, rows: Array, found: Array) -> dict[str, Any]:
     """Wells differ so much that the whole ones alone can be points off, so the others count too,
     each by a draw of its samples. `as_delivered` is there if some labels have been changed."""
-    samples, parts = folds.data.samples, [*map(folds.predicted_rows, range(len(blends)))]
-    answers = [
-        answer(folds.wells(part, n), predictions[n], blends[n], folds.class_shares(n), costs)
-        for n, part in enumerate(parts)
-    ]
-    rows, found = np.concatenate(parts), Prediction.join(answers).answer
+    samples = folds.data.samples
     stands_for = np.where(samples.whole, 1, folds.search_weight.astype(float))[rows]
     delivered, as_delivered = samples.delivered[rows], None
     if (samples.delivered != samples.label).any():
@@ -166,40 +152,42 @@ def choose_blend(
     folds: Folds, predictions: Sequence[Predictions], results: SearchResults, costs: Array | None
 ) -> tuple[Blend, HeldOut]:
     """The field's blend, and each fold's answers by the blend that the other folds choose."""
-    numbers, label = range(len(predictions)), folds.data.samples.label
-    parts = [folds.held_out_rows(fold) for fold in numbers]
+    samples, numbers = folds.data.samples, range(len(predictions))
+    parts = [*map(folds.predicted_rows, numbers)]
+    wells, shares = [*map(folds.places, parts)], [*map(folds.class_shares, numbers)]
     rows = np.concatenate(parts)
-    scored = rows[label[rows] >= 0]
+    is_scored = samples.whole[rows] & (samples.label[rows] >= 0)
+    scored = rows[is_scored]
+    truth, fold_of = samples.label[scored], folds.fold[scored]
+
+    def answers(chosen: list[Blend], costs: Array | None = None) -> Prediction:
+        found = [answer(wells[n], predictions[n], chosen[n], shares[n], costs) for n in numbers]
+        return Prediction.join(found)
+
     blends = [Blend(**best_blend(results, without=fold)) for fold in numbers]
-
-    def answers(chosen: list[Blend], costs: Array | None) -> Prediction:
-        found = (held_out_answers(folds, n, predictions[n], [chosen[n]], costs) for n in numbers)
-        return Prediction.join([next(each)[0] for each in found])
-
-    uncalibrated = answers(blends, None)
-    even = answers([replace(blend, rare_odds=1) for blend in blends], None)
-    lost = (even.answer == label[scored]).astype(int) - (uncalibrated.answer == label[scored])
+    evened = [replace(blend, rare_odds=1.0) for blend in blends]
+    uncalibrated = answers(blends)[is_scored]
+    even = uncalibrated if evened == blends else answers(evened)[is_scored]
+    lost = (even.answer == truth).astype(int) - (uncalibrated.answer == truth)
 
     def afforded(blend: Blend, without: int | None) -> Blend:
-        own = lost[folds.fold[scored] != without]
+        own = lost[fold_of != without]
         return replace(blend, rare_odds=1.0) if own.sum() > _MOST_LOSS * len(own) else blend
 
     if (checked := [afforded(blend, fold) for fold, blend in enumerate(blends)]) != blends:
-        blends, uncalibrated = checked, answers(checked, None)
+        blends, uncalibrated = checked, answers(checked)[is_scored]
 
     def calibrated(blend: Blend, without: int | None) -> Blend:
-        if not (used := folds.fold[scored] != without).any():  # a pooling field's only well
+        if not (used := fold_of != without).any():  # a pooling field's only well
             return blend
-        well = folds.data.samples.group[scored[used]]
-        return replace(blend, power=fit_power(uncalibrated[used], label[scored[used]], well))
+        well = samples.group[scored[used]]
+        return replace(blend, power=fit_power(uncalibrated[used], truth[used], well))
 
-    blends = [calibrated(blend, fold) for fold, blend in enumerate(blends)]
-    final, accuracies = answers(blends, costs), _accuracies(folds, predictions, blends, costs)
+    final = answers([calibrated(blend, fold) for fold, blend in enumerate(blends)], costs)
     members = {
-        name: np.concatenate(
-            [own[name].answer[: len(part)] for own, part in zip(predictions, parts, strict=True)]
-        )[label[rows] >= 0]
+        name: np.concatenate([own[name].answer for own in predictions])[is_scored]
         for name in predictions[0]
     }
+    accuracies, final = _accuracies(folds, rows, final.answer), final[is_scored]
     held_out = HeldOut(scored, final.answer, final.confidence, members, accuracies)
     return calibrated(afforded(Blend(**best_blend(results)), None), None), held_out

@@ -18,7 +18,8 @@ from lithodask.training.samples import NO_CELL, ReducedSamples, Samples, Trainin
 from lithodask.wells.classes import Classes
 
 _NEVER_HELD_OUT = -2
-_SEARCH_SCALE = 0.25  # with context features, nearby settings score too alike to repay more
+_ROWS_AT_ONCE = 1024  # they stay in the processor's cache
+_MANY_SAMPLES = 10_000  # to train on; with fewer, a smaller fit saves little and is noisier
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Split:
     removal: Removal = Removal()
     searching: bool = False
     """Use only the smaller set of samples that searches do."""
+    estimating: bool = False
+    """The fit only stands in for the field's model, to give its held-out answers."""
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,37 @@ class Folds(Sized):
 
     def options(self, split: Split) -> FitOptions:
         context, groups = self.data.feature_set.context, self.data.classes.groups
-        rare_share, scale = rare_share_for(context), _SEARCH_SCALE if split.searching else 1
+        is_large, scale = np.count_nonzero(self.data.samples.weight) > _MANY_SAMPLES, 1.0
+        if split.searching and context:  # nearby settings score too alike to repay more
+            scale = 0.25
+        elif is_large and (split.searching or (split.estimating and context)):
+            scale = 0.5
+        rare_share = rare_share_for(context)
         return FitOptions(
-            groups, self.seed, split.fold, rare_share, split.searching, scale if context else 1
+            groups, self.seed, split.fold, rare_share, split.searching, scale, context
         )
 
-    def _features(self, part: Samples | ReducedSamples, rows: Array, fold: int) -> Array:
-        if not self.from_neighbours:
-            return part.features[rows]
-        return np.hstack([part.features[rows], self.from_neighbours[fold][part.cell[rows]]])
+    def _features(self, fold: int, *parts: tuple[Samples | ReducedSamples, Array]) -> Array:
+        """Of the given rows of each part, one part after another."""
+        lent, width = self.from_neighbours.get(fold), self.data.samples.features.shape[1]
+        count, done = sum(len(rows) for _, rows in parts), 0
+        features = np.empty((count, width + (0 if lent is None else lent.shape[1])), np.float32)
+        for part, rows in parts:
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                some = rows[start : start + _ROWS_AT_ONCE]
+                block, done = features[done : done + len(some)], done + len(some)
+                block[:, :width] = part.features.take(some, axis=0)
+                if lent is not None:
+                    block[:, width:] = lent.take(part.cell[some], axis=0)
+        return features
 
     def wells(self, rows: Array, fold: int) -> Wells:
         """The samples as they look while a fold is held out."""
-        return self._with(self._features(self.data.samples, rows, fold), rows)
+        return self._with(self._features(fold, (self.data.samples, rows)), rows)
+
+    def places(self, rows: Array) -> Wells:
+        """The samples without their features, which a blend does not read."""
+        return self._with(np.empty((len(rows), 0), np.float32), rows)
 
     def _with(self, features: Array, rows: Array) -> Wells:
         samples, change = self.data.samples, self.data.log_change
@@ -91,8 +112,7 @@ class Folds(Sized):
         copies."""
         rows, reduced = self.training_rows(split), self.data.reduced
         copies = np.flatnonzero(np.isin(reduced.row, rows))
-        complete = self._features(self.data.samples, rows, split.fold)
-        features = np.vstack([complete, self._features(reduced, copies, split.fold)])
+        features = self._features(split.fold, (self.data.samples, rows), (reduced, copies))
         return self._with(features, np.append(rows, reduced.row[copies]))
 
     def scoring(self, fold: int, most: int | None = None) -> Wells:

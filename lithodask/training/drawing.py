@@ -19,7 +19,7 @@ from lithodask.features.blocking import BlockedWell, stratigraphic_order
 from lithodask.features.context import FeatureScaler, FeatureSet, make_features
 from lithodask.features.copies import Profile, copy_groups
 from lithodask.features.correlation import Correlation
-from lithodask.features.missing import copies_per_well, reduced_copies
+from lithodask.features.missing import copied_share, copies_per_well, reduced_copies
 from lithodask.features.neighbours import LabelledWell, Neighbours
 from lithodask.features.outliers import Reference
 from lithodask.features.washouts import can_wash_out, with_washouts
@@ -64,6 +64,7 @@ class _Sampling:
     reference_rate: float
     copies: int
     """Reduced ones, of each well."""
+    wells: int
 
     def well(self, key: WellKey) -> tuple[WellLogs, Array, Array]:
         """Its logs, and the class of each sample as it trains and as it was delivered."""
@@ -205,7 +206,7 @@ def _draw_well(
     group, count = survey.groups[number], kept.sum()
     samples = Samples(
         readings=logs.readings[kept],
-        features=make_features(logs, chosen)[kept],
+        features=make_features(logs, chosen, kept),
         label=label[kept],
         well=np.full(count, number, np.int32),
         group=np.full(count, group, np.int32),
@@ -217,15 +218,20 @@ def _draw_well(
         whole=np.full(count, whole),
         delivered=delivered[kept],
     )
+
+    def copied_rows(rate: float) -> Array:
+        share = copied_share(sampling.wells, rate)
+        is_copied = share == 1 or rng.random() < share
+        return drawn & (rng.random(len(label)) < is_copied * rate / share)
+
     reduced, turns = [], range(number * sampling.copies, (number + 1) * sampling.copies)
     for copy, has_neighbours in reduced_copies(logs, chosen, turns, rng):
-        rows = drawn & (rng.random(len(label)) < features.reduced_copies / sampling.copies)
-        rows &= chosen.readable(copy.readings)
-        own, cell = make_features(copy, chosen)[rows], cells_of(copy, rows, has_neighbours)
-        reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, cell))
-    rows = drawn & (rng.random(len(label)) < features.washouts)
-    if can_wash_out(chosen) and rows.any():
-        own = make_features(with_washouts(logs, chosen, rng), chosen)[rows]
+        rows = copied_rows(features.reduced_copies / sampling.copies)
+        if (rows := rows & chosen.readable(copy.readings)).any():
+            own, cell = make_features(copy, chosen, rows), cells_of(copy, rows, has_neighbours)
+            reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, cell))
+    if (rows := copied_rows(features.washouts)).any() and can_wash_out(chosen):
+        own = make_features(with_washouts(logs, chosen, rng), chosen, rows)
         reduced.append(ReducedSamples(np.flatnonzero(rows[kept]), own, samples.cell[rows[kept]]))
     return _DrawnWell(samples, reduced, correlations, logs.readings[in_reference])
 
@@ -318,6 +324,7 @@ def load_training_set(
         class_rates=_class_rates(own, classes, counts, cap, rare_share_for(chosen.context)),
         reference_rate=settings.outliers.max_reference / sum(well.rows for well in wells),
         copies=copies_per_well(len(wells)) if is_reduced else 0,
+        wells=len(wells),
     )
     parts = [slice(at, at + _WELLS_PER_TASK) for at in range(0, len(wells), _WELLS_PER_TASK)]
     surveyed = [tasks.submit(_survey_wells, sampling, list(wells[part])) for part in parts]

@@ -98,9 +98,8 @@ def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     wells = folds.wells(folds.predicted_rows(fold), fold)
     found = {"prediction": vars(model.predict(wells))}
     if folds.data.neighbours and not model.holds_samples:
-        features = wells.features.copy()
-        features[:, -folds.data.neighbours.width :] = np.nan
-        found["without_neighbours"] = vars(model.predict(replace(wells, features=features)))
+        wells.features[:, -folds.data.neighbours.width :] = np.nan
+        found["without_neighbours"] = vars(model.predict(wells))
     return {**found, "importance": _importance(model, folds, fold)}
 
 
@@ -223,7 +222,8 @@ def train_model(
 
         def start(fold: int, work: Callable[..., Any]) -> Future:
             # A fold's parameters come from the others, or the best of many would flatter it.
-            chosen = best_parameters(searches, fold), Split(fold, best_removal(outliers, fold))
+            split = Split(fold, best_removal(outliers, fold), estimating=fold != ALL_FOLDS)
+            chosen = best_parameters(searches, fold), split
             step = f"held-out-{name}-{fold}" if fold != ALL_FOLDS else f"model-{name}"
             return tasks.checkpointed(step, tasks.submit, work, cv.folds, kind, own, *chosen)
 
