@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         read_wells,
         read_zones,
         run,
+        what_to_describe,
         write_figures,
     )
     from lithodask.errors import LithodaskError
@@ -43,6 +44,7 @@ __all__ = [
     "read_wells",
     "read_zones",
     "run",
+    "what_to_describe",
     "write_figures",
 ]
 

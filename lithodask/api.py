@@ -104,7 +104,7 @@ def export(
     with_samples: bool = False,
     client: Client | None = None,
 ) -> Exported:
-    """Write `las` or `model` files, or tables of `beds`, `zones`, `tops`, `disputes` or `shifts`.
+    """Write `las` or `model` files, or the tables of another `format` of `lithodask export`.
 
     `net` takes the place of `lithology.net`, and the other options that of the config's `export`.
     """
@@ -179,9 +179,30 @@ def read_zones(
         fields = Fields(job.config, _existing_store(job.config))
         unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
         table = zone_table(job, fields, unit, None if net is None else _as_list(net))
-    frame = as_frame(table.as_arrow())
+    return _with_notes(as_frame(table.as_arrow()), job)
+
+
+def _with_notes(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     frame.attrs["notes"] = [f"{problem.subject}: {problem.reason}" for problem in job.problems]
     return frame
+
+
+def what_to_describe(
+    config: ConfigSource, *, depth_unit: str | None = None, client: Client | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The wells, and the intervals, whose labels would add most, as `describe` exports them.
+
+    The `attrs["notes"]` of each say what was left out.
+    """
+    from lithodask.commands.export import settings_with
+    from lithodask.exports.describe import tables_to_describe
+
+    with _job(config, client) as job:
+        fields = Fields(job.config, _existing_store(job.config))
+        unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
+        tables = tables_to_describe(job, fields, unit).values()
+    wells, intervals = (_with_notes(pd.DataFrame(rows, columns=head), job) for head, rows in tables)
+    return wells, intervals
 
 
 def read_electrofacies(config: ConfigSource, field: str | None = None) -> pd.DataFrame:

@@ -213,7 +213,10 @@ def export(
     config: ConfigPath,
     to: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
     format: Annotated[
-        str, typer.Option(metavar="NAME", help="las, beds, zones, tops, disputes, shifts or model.")
+        str,
+        typer.Option(
+            metavar="NAME", help="las, beds, zones, tops, disputes, shifts, describe or model."
+        ),
     ] = "las",
     net: Annotated[
         list[str] | None, typer.Option(metavar="CLASS", help="zones: a net class; repeat for more.")

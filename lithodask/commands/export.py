@@ -13,6 +13,7 @@ from lithodask.config.schema import Config
 from lithodask.errors import ConfigError
 from lithodask.exports.beds import bed_files
 from lithodask.exports.core_shifts import shift_files
+from lithodask.exports.describe import FILES, describe_files
 from lithodask.exports.destination import Destination
 from lithodask.exports.disputes import dispute_files
 from lithodask.exports.las_files import write_las_files
@@ -32,6 +33,7 @@ _FILES = {
     "tops": ["tops.csv"],
     "disputes": ["disputes.csv"],
     "shifts": ["shifts.csv"],
+    "describe": [*FILES.values()],
     "model": ["field.lithodask"],
 }
 _ONLY_FOR = {
@@ -125,6 +127,7 @@ def export(
         "tops": tops_files(job, fields, unit),
         "disputes": dispute_files(job, fields, settings.min_confidence, unit),
         "shifts": shift_files(job, fields, unit),
+        "describe": describe_files(job, fields, unit),
     }
     models = []
     try:

@@ -104,14 +104,18 @@ class LabelRules:
             for rule in self.of_well(well, Correction)
             if (name := corrected_class(rule, classes)) in (None, *known_classes(classes))
         ]
-        exclusions = [
+        moved = [[*core, shift] for core, shift in sorted(shifts.items()) if shift]
+        return LabelEdits(moved, corrections, self.exclusions(well))
+
+    def exclusions(self, well: WellRecord) -> list[list]:
+        """Of parts of the well, as `LabelEdits` holds them."""
+        found = [
             [*interval(rule, well), formations, rule.bad_hole]
             for rule in self.of_well(well, Exclusion)
             if not rule.is_whole_well and (formations := formations_named(rule, well)) != []
             if not rule.bad_hole or "bad_hole" in well.digests
         ]
-        moved = [[*core, shift] for core, shift in sorted(shifts.items()) if shift]
-        return LabelEdits(moved, corrections, sorted(exclusions, key=repr))
+        return sorted(found, key=repr)
 
 
 def _rows(config: Config, setting: str, entry: LabelRule) -> list[LabelRule]:
