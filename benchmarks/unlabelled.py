@@ -26,7 +26,8 @@ from lithodask.job import store_of
 from lithodask.models.electrofacies import FaciesClusters
 from lithodask.project.field import Field
 from lithodask.project.fit_electrofacies import fit_electrofacies, logs_of_rock
-from lithodask.project.pick_tops import TopNeighbours
+from lithodask.project.pick_tops import TopNeighbours, held_out_picks
+from lithodask.project.picking_score import listed_tops, picking_score, wells_to_hold_out
 from lithodask.store.layout import Store
 from lithodask.store.wells import WellRecord
 from lithodask.training.drawing import feature_set_of
@@ -94,45 +95,64 @@ def electrofacies_row(data: DataSet, wells: list[WellRecord]) -> list[object]:
     ]
 
 
-def _given(well: WellRecord) -> dict[str, float]:
-    """From the table of tops itself, and also beyond the logs."""
-    tops: dict[str, float] = {}
-    for top, _, *names in well.tops:
-        tops = dict.fromkeys(filter(None, names), top) | tops
-    return tops
+class Picker:
+    """Picks the tops of some of a data set's wells from those of others. Wells are numbers."""
 
+    def __init__(self, data: DataSet, located: bool = True):
+        self.data, self.chosen = data, replace(data.chosen, coordinates=located)
+        self.wells = [well for well in data.wells() if well.tops]
+        logs = (logs_of(data.read(well), self.chosen.curves) for well in self.wells)
+        self.blocked = [BlockedWell.of(each, data.chosen) for each in logs]
+        self.locations = np.array([each.location for each in self.blocked])
+        self.outlines = np.array([*map(outline_of, self.blocked)])
+        self.given = [*map(listed_tops, self.wells)]
+        self.folds = np.array([data.fold[well.well] for well in self.wells])
 
-def blind_tops(data: DataSet, located: bool = True) -> Iterator[dict[str, object]]:
-    """A row for each top that is given within the logs, or picked, in each fold's wells."""
-    chosen, wells = replace(data.chosen, coordinates=located), [w for w in data.wells() if w.tops]
-    blocked = [
-        BlockedWell.of(logs_of(data.read(well), chosen.curves), data.chosen) for well in wells
-    ]
-    locations, given = np.array([b.location for b in blocked]), [*map(_given, wells)]
-    outlines = np.array([*map(outline_of, blocked)])
-    folds = np.array([data.fold[well.well] for well in wells])
-    for at, well in enumerate(wells):
-        others = np.flatnonzero(folds != folds[at])
-        keys = [((wells[n].field, wells[n].well), "") for n in others]
-        neighbours = TopNeighbours(chosen, keys, locations[others], outlines[others])
-        picks = [p for p in neighbours.pick(data.store, data.read(well)) if p.is_clear]
-        picked = {pick.top.name: pick for pick in picks if pick.top.level != "base"}
-        top, base = blocked[at].depth[[0, -1]]
-        inside = {name for name, depth in given[at].items() if top < depth < base}
-        km = np.hypot(*(locations - locations[at]).T).clip(min=10) / 1000
-        for name in sorted(inside | picked.keys()):
-            having = [n for n in others[np.argsort(km[others])] if name in given[n]][:12]
-            depths, true = [given[n][name] for n in having], given[at].get(name, np.nan)
-            guess = np.average(depths, weights=km[having] ** -2) if having else np.nan
-            pick = picked.get(name)
-            yield {
-                "fold": folds[at],
-                "inside": name in inside,
-                "picked": bool(pick),
-                "error": abs(pick.top.depth - true) if pick else np.nan,
-                "uncertainty": pick.uncertainty if pick else np.nan,
-                "baseline": abs(guess - true),
-            }
+    def km_from(self, well: int) -> np.ndarray:
+        return np.hypot(*(self.locations - self.locations[well]).T).clip(min=10) / 1000
+
+    def _neighbours(self, lenders: np.ndarray) -> TopNeighbours:
+        wells = [self.wells[number] for number in lenders]
+        keys = [((well.field, well.well), "") for well in wells]
+        found = TopNeighbours(self.chosen, keys, self.locations[lenders], self.outlines[lenders])
+        tested = [held_out_picks(w, self.data.store, found) for w in wells_to_hold_out(wells)]
+        return found.scored(picking_score(tested))
+
+    def tops(self, blind: np.ndarray, lenders: np.ndarray) -> Iterator[dict[str, object]]:
+        """A row for each top that is given within the logs, or picked, in the blind wells."""
+        neighbours, given = self._neighbours(lenders), self.given
+        for at in blind:
+            picks = neighbours.pick(self.data.store, self.data.read(self.wells[at]))
+            picked = {p.top.key[1]: p for p in picks if p.is_clear and p.top.level != "base"}
+            (top, base), km = self.blocked[at].depth[[0, -1]], self.km_from(at)
+            inside = {name for name, depth in given[at].items() if top < depth < base}
+            for name in sorted(inside | picked.keys()):
+                having = [n for n in lenders[np.argsort(km[lenders])] if name in given[n]][:12]
+                depths, true = [given[n][name] for n in having], given[at].get(name, np.nan)
+                guess = np.average(depths, weights=km[having] ** -2) if having else np.nan
+                pick = picked.get(name)
+                yield {
+                    "fold": self.folds[at],
+                    "inside": name in inside,
+                    "picked": bool(pick),
+                    "error": abs(pick.top.depth - true) if pick else np.nan,
+                    "uncertainty": pick.uncertainty if pick else np.nan,
+                    "widening": neighbours.widening,
+                    "baseline": abs(guess - true),
+                }
+
+    def by_fold(self) -> pd.DataFrame:
+        splits = (map(np.flatnonzero, (self.folds == n, self.folds != n)) for n in range(4))
+        return pd.DataFrame(row for split in splits for row in self.tops(*split))
+
+    def in_small_fields(self, lenders: int, seed: int = 1) -> pd.DataFrame:
+        """Each has 4 blind wells, drawn with the lenders from the 12 or 40 about a random well."""
+        random, rows = np.random.default_rng(seed), []
+        for size in (12, 40) * 10:
+            near = np.argsort(self.km_from(random.integers(len(self.wells))))[:size]
+            drawn = random.permutation(near)
+            rows += self.tops(drawn[:4], drawn[4 : 4 + lenders])
+        return pd.DataFrame(rows)
 
 
 def tops_row(tops: pd.DataFrame) -> list[object]:
@@ -162,7 +182,8 @@ def print_electrofacies(force: DataSet, geolink: DataSet) -> None:
 
 
 def print_tops(_: DataSet, geolink: DataSet) -> None:
-    tops, unlocated = (pd.DataFrame(blind_tops(geolink, located)) for located in (True, False))
+    picker = Picker(geolink)
+    tops, unlocated = picker.by_fold(), Picker(geolink, located=False).by_fold()
     header = ["Blind wells", "Tops", "Median error / interpolated", "Picked", "Within 5 m"]
     header += ["Over 50 m off", "Within the uncertainty", "Not listed", "Listed beyond the logs"]
     rows = [
@@ -171,7 +192,15 @@ def print_tops(_: DataSet, geolink: DataSet) -> None:
         ["All, with no coordinates", *tops_row(unlocated)],
         ["All, uncertainty up to 30 m", *tops_row(tops.assign(picked=tops.uncertainty <= 30))],
     ]
+    small = {lenders: picker.in_small_fields(lenders) for lenders in (7, 3, 1)}
+    rows += [[f"Fields with tops in {count}", *tops_row(own)] for count, own in small.items()]
     print_table("Picked tops on geolink", header, rows)
+    for count, own in small.items():
+        within = (own.error <= own.uncertainty / own.widening)[own.error.notna()].mean()
+        print(f"With tops in {count}, {within:.0%} lie within the uncertainty before it is widened")
+    bands = pd.cut(tops.uncertainty, [0, 30, 120, np.inf])
+    rows = [[band, *tops_row(own)] for band, own in tops.groupby(bands, observed=True)]
+    print_table("By their uncertainty in metres", header, rows)
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ MOST_WELLS = 100
 MOST_INTERVALS = 200
 _DRAWN_OF_FIELD = 40_000  # intervals, shared among its wells
 _DRAWN_OF_WELL = 4  # at least
-_COLUMNS = "depth", "base", "tvd", "formation", "formation_group", "outlier", "bad_hole"
+_COLUMNS = "depth", "base", "tvd", "tvdss", "formation", "formation_group", "outlier", "bad_hole"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _summary(well: PredictedWell, store: Store, rules: LabelRules, most: int) ->
     names, shares = _shares(table[answers])
     # A washout is odd, but no new rock.
     is_outlier = pc.and_not(table["outlier"], table["bad_hole"].fill_null(False)).to_numpy()
-    vertical = pc.coalesce(table["tvd"], table["depth"]).to_numpy()
+    vertical = pc.coalesce(table["tvd"], table["tvdss"], table["depth"]).to_numpy()
     intervals = Intervals.of(tops, bases, vertical, shares, is_outlier, is_labelled).drawn(most)
     middles = np.searchsorted(bases[:-1], (intervals.top + intervals.base) / 2)
     formations = pc.coalesce(table["formation"], table["formation_group"]).take(middles)

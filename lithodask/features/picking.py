@@ -35,6 +35,8 @@ class Pick:
     """The nearest neighbour's, at its depth in this well."""
     support: float
     """How far the neighbours that reach this level put the top there, from 0 to 1."""
+    widening: float = 1.0
+    """The factor on its uncertainty, where the field's picks are worse than usual."""
 
     @property
     def is_clear(self) -> bool:
@@ -43,7 +45,7 @@ class Pick:
     @property
     def uncertainty(self) -> float:
         """Metres within which four such tops in five lie: a fit to the errors on real wells."""
-        return max(CELL, 0.9 * self.support**-2.6)
+        return self.widening * max(CELL, 0.9 * self.support**-2.6)
 
 
 @dataclass(frozen=True)

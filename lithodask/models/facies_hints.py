@@ -6,6 +6,8 @@ import numpy as np
 
 _CLEAN, _SHALY = 0.3, 0.6  # of the way from the field's clean gamma ray to its shale's
 _USUAL_GAMMA = 35.0, 90.0  # gAPI; the range is at least this, so that one rock is not split in two
+_WETTEST_SAND = 0.42  # neutron porosity
+_LEAST_COAL = 3.0  # ohm.m
 
 
 def hint(medians: Mapping[str, float], gamma_range: tuple[float, float]) -> str:
@@ -25,9 +27,14 @@ def hint(medians: Mapping[str, float], gamma_range: tuple[float, float]) -> str:
         "neutron-density crossover": separation < -0.03,
         "wide neutron-density separation": separation > 0.15,
     }
-    is_clean = seen["low gamma"] or (np.isnan(gamma) and separation < 0.04)
+    # Shallow mud can read as low a gamma as sand, but its clay shows on the neutron.
+    is_mud = neutron > _WETTEST_SAND and not separation < 0.08
+    is_clean = (seen["low gamma"] and not is_mud) or (np.isnan(gamma) and separation < 0.04)
+    is_very_light = density < 1.85 and neutron > 0.35 and not seen["high gamma"]
+    is_conductive = any(medians.get(curve, np.nan) < _LEAST_COAL for curve in ("RDEEP", "RMED"))
     guesses = {
-        "coal": density < 1.85 and neutron > 0.35 and not seen["high gamma"],
+        "loose sand, ooze or washout": is_very_light and is_conductive,
+        "coal": is_very_light,
         "salt": is_clean and density < 2.2 and neutron < 0.08 and not sonic > 80,
         "anhydrite": is_clean and density > 2.85,
         "carbonate": is_clean and (seen["dense"] or seen["fast"]),
@@ -37,6 +44,7 @@ def hint(medians: Mapping[str, float], gamma_range: tuple[float, float]) -> str:
         "micaceous or feldspathic sandstone": separation < 0.02 and not seen["light"],
         "organic or hot shale": index > 1.3,
         "shale": seen["high gamma"] or separation > 0.15,
+        "soft mudstone or silt": is_mud,
         "marl or cemented rock": seen["medium gamma"] and (seen["dense"] or seen["fast"]),
         "siltstone or shaly sandstone": seen["medium gamma"],
     }

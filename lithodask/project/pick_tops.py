@@ -5,13 +5,14 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from lithodask.arrays import Array
 from lithodask.config.learning import Learning
-from lithodask.digests import derive_seed, digest
+from lithodask.digests import digest
 from lithodask.errors import Failure
 from lithodask.features.blocking import BlockedWell
 from lithodask.features.context import FeatureSet
@@ -19,16 +20,21 @@ from lithodask.features.neighbours import nearest_wells, outline_of
 from lithodask.features.picking import NEIGHBOURS, Pick, pick_tops
 from lithodask.features.top_votes import WellWithTops, given_tops
 from lithodask.job import Job, Problem
+from lithodask.project.picking_score import (
+    HeldOutPicks,
+    picking_score,
+    wells_to_hold_out,
+    widening_of,
+)
 from lithodask.project.top_sources import TopSources
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import safe_name
 from lithodask.store.layout import Store
 from lithodask.store.predictions import PickedTop, PickingScore
+from lithodask.store.wells import WellRecord
 from lithodask.training.drawing import feature_set_of
 from lithodask.wells.logs import logs_of
 from lithodask.wells.tops import formations_of_samples
-
-_MOST_HELD_OUT = 12
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,11 @@ class TopNeighbours:
     locations: Array
     outlines: Array
     score: PickingScore | None = None
+    widening: float = 1.0
+    """The factor on each uncertainty."""
+
+    def scored(self, score: PickingScore | None) -> Self:
+        return replace(self, score=score, widening=widening_of(score))
 
     def pick(self, store: Store, table: pa.Table, without: WellKey | None = None) -> list[Pick]:
         """The tops of a well of the field, which is given as it is in `wells/`."""
@@ -52,7 +63,8 @@ class TopNeighbours:
         )
         features = json.dumps(asdict(chosen))
         neighbours = [_with_tops(store, *self.wells[number], features) for number in numbers]
-        return pick_tops(well, neighbours, distances)
+        picks = pick_tops(well, neighbours, distances)
+        return [replace(pick, widening=self.widening) for pick in picks]
 
 
 @functools.lru_cache(maxsize=256)
@@ -87,47 +99,30 @@ def top_neighbours(job: Job, sources: TopSources) -> TopNeighbours | None:
         return None
     table = np.array([places[own] for own in wanted.values()])
     neighbours = TopNeighbours(chosen, list(wanted.items()), table[:, :2], table[:, 2:])
-    return replace(neighbours, score=_score(job, sources, neighbours))
+    return neighbours.scored(_score(job, sources, neighbours))
 
 
-def _held_out(
-    key: WellKey, store: Store, neighbours: TopNeighbours
-) -> tuple[int, list[tuple[float, float]]]:
-    """How many tops a well was given, and the error and uncertainty of each that is picked."""
+def held_out_picks(well: WellRecord, store: Store, neighbours: TopNeighbours) -> HeldOutPicks:
+    """Of a well with tops, from the other wells' tops."""
+    key = well.field, well.well
     table = store.wells.read(key)
-    tops = given_tops(logs_of(table, neighbours.feature_set.curves))
-    given = {top.key: top.depth for top in tops if top.level != "base"}
-    return len(given), [
-        (abs(pick.top.depth - given[pick.top.key]), pick.uncertainty)
-        for pick in neighbours.pick(store, table, without=key)
-        if pick.is_clear and pick.top.key in given
-    ]
+    within_logs = given_tops(logs_of(table, neighbours.feature_set.curves))
+    return HeldOutPicks.of(neighbours.pick(store, table, without=key), well, within_logs)
 
 
 def _score(job: Job, sources: TopSources, neighbours: TopNeighbours) -> PickingScore | None:
-    """From a draw of the wells with tops. It is kept under `state/` until they change."""
-    if len(neighbours.wells) < 2:
-        return None
+    """It is kept under `state/` until the wells with tops change."""
     file, own = f"state/tops/{safe_name(sources.field)}.score.json", digest(neighbours.wells)
     if known := job.store.folder.read_index(file).get(own):
         return known
-    keys = sorted((key for key, _ in neighbours.wells), key=lambda key: derive_seed(*key))
-    given, keys = 0, keys[:_MOST_HELD_OUT]
-    pairs: list[tuple[float, float]] = []
-    for key, found in job.for_each("Testing picks", _held_out, keys, job.store, neighbours):
+    wells, tested = wells_to_hold_out(sources.wells), []
+    for well, found in job.for_each("Testing picks", held_out_picks, wells, job.store, neighbours):
         if isinstance(found, Failure):
-            reason = f"its picked tops could not be tested on well {key[1]}: {found.reason}"
+            reason = f"its picked tops could not be tested on well {well.well}: {found.reason}"
             job.problems.append(Problem(f"field {sources.field}", reason))
             return None
-        given, pairs = given + found[0], pairs + found[1]
-    errors, uncertainties = np.reshape(pairs, (-1, 2)).T
-    score = PickingScore(
-        wells=len(keys),
-        given=given,
-        picked=len(pairs),
-        within_uncertainty=int((errors <= uncertainties).sum()),
-        median_error=round(float(np.median(errors)), 2) if pairs else None,
-    )
+        tested.append(found)
+    score = picking_score(tested)
     job.store.folder.write_index(file, {own: score})
     return score
 

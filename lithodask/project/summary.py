@@ -74,11 +74,17 @@ def picking_in_words(score: PickingScore | None, unit: str = "m", metres: float 
         f"In {counted(score['wells'], 'held-out well')}, {score['picked']} of"
         f" {counted(score['given'], 'given top')} could be picked"
     )
+    unlisted = ""
+    if count := score.get("unlisted"):
+        unlisted = f" Units that the well's own tops lack got {counted(count, 'more pick')}."
     if score["median_error"] is None:
-        return f"{said}."
+        return f"{said}.{unlisted}"
+    uncertainty = "their uncertainty"
+    if (widening := score.get("widening", 1)) > 1:
+        uncertainty = f"the usual uncertainty, so this field's are made {widening:g} times as wide"
     return (
         f"{said}, with a median error of {score['median_error'] / metres:.1f} {unit};"
-        f" {score['within_uncertainty']} lay within their uncertainty."
+        f" {score['within_uncertainty']} lay within {uncertainty}.{unlisted}"
     )
 
 

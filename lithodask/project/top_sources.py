@@ -29,7 +29,7 @@ class TopSources:
     def digests(self) -> dict[str, str]:
         """By well, of all that picking reads of it."""
         columns = *_READ, *self.curves
-        return {well.well: digest([*map(well.digests.get, columns)]) for well in self.wells}
+        return {w.well: digest([*map(w.digests.get, columns)], w.tops) for w in self.wells}
 
     @cached_property
     def digest(self) -> str:

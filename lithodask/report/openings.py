@@ -188,7 +188,8 @@ def _next_for_field(page: FieldPage, wells: Sequence[JudgedWell]) -> list[str | 
         link = Link("electrofacies", f"{field_file(page.field)}#electrofacies")
         is_named = any(w.prediction and w.prediction.electrofacies_names for w in page.wells)
         lead = "Check the names of the " if is_named else "Name the "
-        return [lead, link, ", or describe some rock so that a model can be trained."]
+        describe = Link("describe some rock", f"{field_file(page.field)}#describe")
+        return [lead, link, ", or ", describe, " so that a model can be trained."]
     if page.summary.accuracy is None:
         return ["Label a well of this field, to test the model. ", *_look_first(wells)]
     return _look_first(wells) or ["No well needs a look. Export the results."]

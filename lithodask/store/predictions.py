@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import pyarrow as pa
 
@@ -59,8 +59,13 @@ class PickingScore(TypedDict):
     picked: int
     """Of those."""
     within_uncertainty: int
+    """Before it is widened."""
     median_error: float | None
     """In metres."""
+    unlisted: NotRequired[int]
+    """Further picks, of units that the well's own tops do not name."""
+    widening: NotRequired[float]
+    """The factor on the uncertainties of the field's picks."""
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def test_their_error_is_measured_on_wells_that_lend_none_of_their_own(folder, pr
     config = folder / "lithodask.yaml"
     score = lithodask.run(config, client=client).fields[0].picking_score
     assert (score["wells"], score["given"], score["picked"]) == (3, 21, 21)
-    assert 0 < score["median_error"] < 2
+    assert 0 < score["median_error"] < 2 and (score["widening"], score["unlisted"]) == (1, 0)
     page = (folder / "out/report" / well_file(("A", "whole"))).read_text(encoding="utf-8")
     assert "In 3 held-out wells, 21 of 21" in page
 
@@ -105,6 +105,11 @@ def test_their_error_is_measured_on_wells_that_lend_none_of_their_own(folder, pr
     )
     score = lithodask.run(config, client=client, stages=STAGES).fields[0].picking_score
     assert score["median_error"] > 20
+    assert score["within_uncertainty"] < 0.8 * score["picked"] and score["widening"] > 1
+    lithodask.export(config, folder / "to", format="tops", client=client)
+    whole = pd.read_csv(folder / "to/tops.csv").query("well == 'whole'")
+    errors = abs(whole["top (m)"] - whole.formation.map(project[2]["whole"]))
+    assert (errors <= whole["uncertainty (m)"]).all()
 
 
 def test_a_figure_marks_them(project):

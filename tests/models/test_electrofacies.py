@@ -102,6 +102,10 @@ def test_logs_that_hardly_vary_give_fewer_than_asked_for(readings):
         ({"GR": 10, "RHOB": 2.95}, "anhydrite?"),
         ({"GR": 30}, "low gamma: sandstone or carbonate?"),
         ({"GR": 220}, "hot shale?"),
+        ({"GR": 35, "RHOB": 1.5, "NPHI": 0.5, "RDEEP": 40}, "coal?"),
+        ({"GR": 35, "RHOB": 1.82, "NPHI": 0.49, "RDEEP": 1.4}, "loose sand, ooze or washout?"),
+        ({"GR": 45, "RHOB": 2.06, "NPHI": 0.5, "DT": 150}, "soft mudstone or silt?"),
+        ({"GR": 45, "RHOB": 2.2, "NPHI": 0.28, "DT": 100}, "low gamma: sandstone?"),
         ({"RDEEP": 3}, "see its signature"),
     ],
 )
