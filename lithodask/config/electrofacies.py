@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from lithodask.settings import Section
 
@@ -34,6 +34,17 @@ class Electrofacies(Section):
         if isinstance(given, bool | str):
             return {"enabled": given}
         return {"enabled": True} | given if isinstance(given, dict) else given
+
+    @field_validator("names", mode="before")
+    @classmethod
+    def _keys_are_numbers(cls, given: Any) -> Any:
+        keys = [str(key).strip() for key in given] if isinstance(given, dict) else [""]
+        if not all(map(str.isdecimal, keys)) or len({*map(int, keys)}) < len(keys):
+            raise ValueError(
+                "give each electrofacies' number once, then a colon, a space and its name, as in"
+                ' {1: Sandstone, 2: "Shale, silty"}'
+            )
+        return given
 
     @model_validator(mode="after")
     def _names_have_a_fit(self) -> Self:

@@ -22,6 +22,7 @@ from lithodask.project.field import Field
 from lithodask.project.fields import Fields
 from lithodask.project.label_rules import LabelRules
 from lithodask.store.layout import Store
+from lithodask.store.predictions import PREDICTION_SCHEMA
 from lithodask.wells.extents import extents
 from lithodask.wells.label_edits import LabelEdits, excluded_rows
 
@@ -56,7 +57,10 @@ def _shares(answers: pa.ChunkedArray) -> tuple[list[str], Array]:
 def _summary(well: PredictedWell, store: Store, rules: LabelRules, most: int) -> _Summary | None:
     """None if the well has no answer that a label could improve."""
     answers = "probabilities" if well.prediction.has_model else "electrofacies"
-    table = well.samples(store, [*_COLUMNS, answers])
+    schema = pa.schema(map(PREDICTION_SCHEMA.field, [*_COLUMNS, answers]))
+    # An older store lacks some columns, which this leaves null.
+    parts = schema.empty_table(), well.samples(store, schema.names)
+    table = pa.concat_tables(parts, promote_options="default")
     # As delivered: rock whose label is dropped by `lithology.rename` has been described already.
     given = store.wells.read(well.key, [*_COLUMNS, "label"])
     is_excluded = excluded_rows(given, LabelEdits(exclusions=rules.exclusions(well.logs)))
@@ -77,9 +81,8 @@ def _summary(well: PredictedWell, store: Store, rules: LabelRules, most: int) ->
 
 
 def _rankable(job: Job, field: Field, wells: Sequence[PredictedWell]) -> list[PredictedWell]:
-    """Those whose labels would train, and whose answers can be compared."""
+    """Those that are not excluded, and whose answers can be compared."""
     wells = [well for well in wells if not field.label_rules.excludes(well.logs)]
-    wells = [well for well in wells if well.key[1] not in field.contradicting]
     models = Counter(well.model for well in wells)
     usual = max(models, key=models.__getitem__, default=None)
     reason = "not ranked: another model answered for the field's other wells; use `lithodask run`"
@@ -115,14 +118,17 @@ def _field_rows(
         yield "wells", (*keys[intervals.well[rows[0]]], rank, length, reasons.of_well(rows))
     for rank, row in enumerate(coverage.ranked_intervals(MOST_INTERVALS), start=1):
         depths = (in_unit(edges[row], unit, 2) for edges in (intervals.top, intervals.base))
-        own = *depths, formations[row], reasons.of_interval(row)
-        yield "intervals", (*keys[intervals.well[row]], rank, *own)
+        about = formations[row], reasons.of_interval(row)
+        yield "intervals", (*keys[intervals.well[row]], rank, *depths, *about, None)
 
 
 def tables_to_describe(
     job: Job, fields: Fields, unit: str
 ) -> dict[str, tuple[list[str], list[tuple]]]:
-    """The header and rows of `wells` and of `intervals`, by field and then rank."""
+    """The header and rows of `wells` and of `intervals`, by field and then rank.
+
+    Once its empty `lithology` is filled in, the second is a table of labels.
+    """
     rows: dict[str, list[tuple]] = {name: [] for name in FILES}
     for name, wells in itertools.groupby(predicted_wells(job, fields), lambda well: well.key[0]):
         field = fields.by_name[name]
@@ -133,10 +139,10 @@ def tables_to_describe(
             "there is nothing to describe: all the logs have labels or are excluded"
         )
     own = {
-        "wells": [f"unlabelled ({unit})"],
-        "intervals": [f"top ({unit})", f"base ({unit})", "formation"],
+        "wells": [f"unlabelled ({unit})", "reason"],
+        "intervals": [f"top ({unit})", f"base ({unit})", "formation", "reason", "lithology"],
     }
-    return {name: (["field", "well", "rank", *own[name], "reason"], rows[name]) for name in FILES}
+    return {name: (["field", "well", "rank", *own[name]], rows[name]) for name in FILES}
 
 
 def describe_files(job: Job, fields: Fields, unit: str) -> Iterator[tuple[str, bytes]]:

@@ -61,5 +61,5 @@ class Reasons:
         sentences, metres = [*self._contents(rows)], self.coverage.intervals.metres[rows]
         if self.coverage.has_model:
             new = metres[self.coverage.unlike_labelled(rows)].sum()
-            sentences += [f"No labelled rock is like about {self._length(new)} of it."] * bool(new)
+            sentences += [f"About {self._length(new)} of it is like no labelled rock."] * bool(new)
         return " ".join(sentences)

@@ -179,6 +179,12 @@ def test_a_labelled_field_can_ask_and_its_lithology_stays(tmp_path, client):
     assert predictions(tmp_path / "out").equals(before)
 
 
+@pytest.mark.parametrize("names", [["Sand"], {"Sand": [1]}, {"1:Sand": None}, {1: "A", "01": "B"}])
+def test_names_in_another_form_are_refused_with_an_example(tmp_path, names):
+    with pytest.raises(ConfigError, match="1: Sandstone"):
+        load_config(quick_config(tmp_path, electrofacies={"fit": "3f9a2c", "names": names}))
+
+
 @pytest.mark.parametrize("given", [{"names": {1: "Sand"}}, {"fit": "3f9a2c"}, {"count": 1}])
 def test_settings_that_cannot_work_are_refused(tmp_path, given):
     with pytest.raises(ConfigError, match="electrofacies"):

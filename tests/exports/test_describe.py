@@ -32,7 +32,7 @@ def folder(archive, tmp_path):
 
 def within(rows, intervals):
     """The rows of samples that lie in any of the intervals."""
-    pairs = rows.merge(intervals, on="well")
+    pairs = rows.merge(intervals[["well", "rank", "top (m)", "base (m)"]], on="well")
     return pairs[(pairs.depth >= pairs["top (m)"]) & (pairs.depth < pairs["base (m)"])]
 
 
@@ -47,7 +47,9 @@ def test_the_first_intervals_cover_the_electrofacies_and_their_labels_train(fold
     assert first.reason[0].startswith(f"It is mainly electrofacies {commonest} (")
 
     truth = pd.concat(synthetic_well(w, SAMPLES).assign(well=w) for w in set(rows.well))
-    within(truth, first)[["well", "depth", "lithology"]].to_csv(folder / "labels.csv", index=False)
+    described = within(truth, first).groupby("rank").lithology
+    first["lithology"] = described.agg(lambda own: own.mode()[0]).to_numpy()
+    first.to_csv(folder / "labels.csv", index=False)
     config = quick_config(folder, **SETTINGS, labels=[{"path": "labels.csv"}])
     assert lithodask.run(config, client=client, stages=STAGES).counts["fields_trained"] == 1
     wells, intervals = lithodask.what_to_describe(config, client=client)
@@ -59,19 +61,18 @@ def test_the_first_intervals_cover_the_electrofacies_and_their_labels_train(fold
 
 
 def test_excluded_rock_is_not_asked_for_and_a_well_with_no_answers_is_named(folder, client):
-    top = synthetic_well("A2", SAMPLES).depth[600]
+    top = float(synthetic_well("A2", SAMPLES).depth[600])
     config = quick_config(folder, **SETTINGS, exclude=[{"well": "A1"}, {"well": "A2", "top": top}])
     write_well(folder, "A5", labelled=False)
     lithodask.run(config, client=client, stages="ingest")
     wells, intervals = lithodask.what_to_describe(config, depth_unit="ft", client=client)
     assert set(wells.well) == set(intervals.well) == {"A2", "A3", "A4"}
-    assert intervals["base (ft)"][intervals.well == "A2"].max() == pytest.approx(
-        top / 0.3048, abs=1
-    )
+    deepest = intervals.groupby("well")["base (ft)"].max()
+    assert deepest["A2"] == pytest.approx(top / 0.3048, abs=1)
     assert " ft of the field" in intervals.reason[0]
     assert "A5" in wells.attrs["notes"][0]
 
-    config = quick_config(folder, **SETTINGS, exclude=[{"top": 0}])
+    config = quick_config(folder, **SETTINGS, exclude=[{"well": f"A{n}"} for n in range(1, 6)])
     lithodask.run(config, client=client, stages=STAGES)
     with pytest.raises(LithodaskError, match="nothing to describe"):
         lithodask.what_to_describe(config, client=client)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import html
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
 
+from lithodask.api.arguments import ConfigSource, Names, Paths, as_list, config_of, job_of
 from lithodask.commands import run as run_stage
 from lithodask.config.learning import is_model_file
-from lithodask.config.load import check_config, load_config
 from lithodask.config.schema import Config
 from lithodask.errors import ConfigError, LithodaskError
 from lithodask.job import Job, store_of
@@ -36,16 +32,6 @@ if TYPE_CHECKING:
     from lithodask.project.explain import Explanation
     from lithodask.project.predict_frame import TrainedModel
 
-ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
-Names = str | Sequence[str] | None
-Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
-
-
-def _config(source: ConfigSource) -> Config:
-    if isinstance(source, Mapping):
-        return check_config(dict(source), os.getcwd())
-    return load_config(Path(source))
-
 
 def _existing_store(config: Config) -> Store:
     if not (store := store_of(config)).check():
@@ -57,14 +43,6 @@ def _check_known(kind: str, names: Sequence[str], known: Sequence[str]) -> None:
     for name in names:
         if name not in known:
             raise ConfigError(f"there is no {kind} '{name}'; {suggest(str(name), list(known))}")
-
-
-def _as_list(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _job(config: ConfigSource, client: Client | None, prune: bool = False) -> Job:
-    return Job(_config(config), prune=prune, given_client=client)
 
 
 def run(
@@ -81,12 +59,12 @@ def run(
     What was left out is in the outcome's `problems`, and raises nothing.
     """
     every = list(run_stage.STAGES)
-    asked = _as_list(stages or every)
+    asked = as_list(stages or every)
     _check_known("stage", asked, every)
     if refit_electrofacies and "train" not in asked:
         raise ConfigError("refit_electrofacies needs the stage `train`")
-    with _job(config, client, prune) as job:
-        job.retrain, job.refit_electrofacies = retrain, _as_list(refit_electrofacies or [])
+    with job_of(config, client, prune) as job:
+        job.retrain, job.refit_electrofacies = retrain, as_list(refit_electrofacies or [])
         return run_stage.run(job, [stage for stage in every if stage in asked])
 
 
@@ -110,12 +88,12 @@ def export(
     """
     from lithodask.commands import export as export_stage
 
-    with _job(config, client) as job:
+    with job_of(config, client) as job:
         return export_stage.export(
             job,
             format,
             os.fspath(to),
-            None if net is None else _as_list(net),
+            None if net is None else as_list(net),
             with_samples,
             depth_unit=depth_unit,
             probabilities=probabilities,
@@ -175,10 +153,10 @@ def read_zones(
     from lithodask.commands.export import settings_with
     from lithodask.exports.zone_table import zone_table
 
-    with _job(config, client) as job:
+    with job_of(config, client) as job:
         fields = Fields(job.config, _existing_store(job.config))
         unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
-        table = zone_table(job, fields, unit, None if net is None else _as_list(net))
+        table = zone_table(job, fields, unit, None if net is None else as_list(net))
     return _with_notes(as_frame(table.as_arrow()), job)
 
 
@@ -197,7 +175,7 @@ def what_to_describe(
     from lithodask.commands.export import settings_with
     from lithodask.exports.describe import tables_to_describe
 
-    with _job(config, client) as job:
+    with job_of(config, client) as job:
         fields = Fields(job.config, _existing_store(job.config))
         unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
         tables = tables_to_describe(job, fields, unit).values()
@@ -207,7 +185,7 @@ def what_to_describe(
 
 def read_electrofacies(config: ConfigSource, field: str | None = None) -> pd.DataFrame:
     """A row for each of a field's electrofacies: its hint, its log signature, and its labels."""
-    settings = _config(config)
+    settings = config_of(config)
     store = _existing_store(settings)
     return pd.DataFrame(electrofacies_rows(store, _one_field(Fields(settings, store), field)))
 
@@ -223,8 +201,8 @@ def _one_field(fields: Fields, name: str | None) -> Field:
 def _select(keys: Sequence[WellKey], fields: Names, wells: Names) -> list[WellKey]:
     for place, (kind, names) in enumerate({"field": fields, "well": wells}.items()):
         if names is not None:
-            _check_known(kind, _as_list(names), sorted({key[place] for key in keys}))
-            wanted = set(_as_list(names))
+            _check_known(kind, as_list(names), sorted({key[place] for key in keys}))
+            wanted = set(as_list(names))
             keys = [key for key in keys if key[place] in wanted]
     if not keys:
         raise LithodaskError("there is no well to read: run the config first")
@@ -240,7 +218,7 @@ def _read(
 ) -> pd.DataFrame | dd.DataFrame:
     keys = _select(list(dataset.scan().entries), fields, wells)
     empty = dataset.read(keys[0]).slice(0, 0)
-    names = _as_list(columns or empty.column_names)
+    names = as_list(columns or empty.column_names)
     _check_known("column", names, empty.column_names)
     if not lazy:
         return as_frame(pa.concat_tables(dataset.read(key, names) for key in keys))
@@ -258,7 +236,7 @@ def read_wells(
     lazy: bool = False,
 ) -> Any:
     """Rows of `wells/` as a pandas frame or, if `lazy`, a Dask frame with a partition per well."""
-    stored = _existing_store(_config(config)).wells
+    stored = _existing_store(config_of(config)).wells
     frame = _read(stored, fields, wells, columns, lazy)
     if isinstance(frame, pd.DataFrame):  # a model of another zone must move the coordinates
         entries = stored.scan().entries
@@ -280,13 +258,13 @@ def read_predictions(
     lazy: bool = False,
 ) -> Any:
     """Rows of `predictions/`, in the manner and order of `read_wells`."""
-    settings = _config(config)
+    settings = config_of(config)
     store = _existing_store(settings)
     frame = _read(store.predictions, fields, wells, columns, lazy)
     if isinstance(frame, pd.DataFrame):
         warned = model_warnings(Fields(settings, store), store)
         frame.attrs["notes"] = [
-            f"field {f}: {warned[f].reason}" for f in _as_list(fields or [*warned]) if f in warned
+            f"field {f}: {warned[f].reason}" for f in as_list(fields or [*warned]) if f in warned
         ]
     return frame
 
@@ -304,7 +282,7 @@ def load_model(config: ConfigSource, field: str | None = None) -> TrainedModel:
             if field is not None:
                 raise ConfigError("a model file holds one model, so it takes no field")
             return TrainedModel.open(location)
-    settings = _config(config)
+    settings = config_of(config)
     fields = Fields(settings, _existing_store(settings))
     name = _one_field(fields, field).name
     warning = model_warnings(fields, store_of(settings)).get(name)
@@ -325,92 +303,4 @@ def explain(
     labelled intervals in other wells. Depths are in metres."""
     from lithodask.commands.explain import explain
 
-    return explain(Job(_config(config)), well, top, base, field, lithology)
-
-
-@dataclass(frozen=True)
-class WellPlot:
-    """The report's page of a well or a panel, with all that it needs inside it."""
-
-    html: str = field(repr=False)
-    height: int = 720
-    draw: Callable[[str], bytes] | None = field(default=None, repr=False, compare=False)
-    """From `svg` or `png` to the figure as such a file."""
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As a figure if the name ends in .svg or .png, and else as a page."""
-        format = Path(path).suffix.lower()[1:]
-        if format in ("pdf", "jpg", "jpeg", "tif", "tiff", "eps"):
-            raise ConfigError(f"a plot is saved as .html, .svg or .png, not as .{format}")
-        is_figure = format in ("svg", "png")
-        Path(path).write_bytes(self.draw(format) if self.draw and is_figure else self.html.encode())
-
-    def _repr_html_(self) -> str:
-        return (
-            '<iframe sandbox="allow-scripts allow-downloads allow-modals"'
-            f' style="width:100%;height:{self.height:d}px;border:0"'
-            f' srcdoc="{html.escape(self.html)}"></iframe>'
-        )
-
-
-def _plot(
-    config: ConfigSource,
-    wells: list[str],
-    field: str | None,
-    height: int,
-    is_panel: bool,
-    options: dict[str, Any],
-) -> WellPlot:
-    from lithodask.commands import figures
-    from lithodask.report.figure_files import view_of
-    from lithodask.report.figures import figure_bytes
-    from lithodask.report.well_data import well_data
-    from lithodask.report.well_page import logs_html
-
-    if "format" in options:
-        raise ConfigError("a plot has no format: the name that you give to `save` chooses it")
-    job = Job(_config(config))
-    pages = figures.chosen_wells(figures.well_pages(job), wells, field)
-    view = view_of(figures.figure_settings(job.config, **options), pages, is_panel)
-    data = [well_data(page, job.store) for page in pages]
-    return WellPlot(logs_html(data, view, None), height, partial(figure_bytes, data, view))
-
-
-def plot_well(
-    config: ConfigSource, well: str, *, field: str | None = None, height: int = 720, **options: Any
-) -> WellPlot:
-    """A well's logs and lithology; a notebook shows it, `height` pixels tall.
-
-    `options` are those of `report.figures`: `top`, `base`, `hang`, `curves` and `scale`.
-    """
-    return _plot(config, [well], field, height, False, options)
-
-
-def plot_panel(
-    config: ConfigSource,
-    wells: Sequence[str],
-    *,
-    field: str | None = None,
-    height: int = 720,
-    **options: Any,
-) -> WellPlot:
-    """Wells side by side, from left to right, in the manner of `plot_well`."""
-    return _plot(config, _as_list(wells), field, height, True, options)
-
-
-def write_figures(
-    config: ConfigSource,
-    to: str | os.PathLike[str],
-    *,
-    wells: Names = None,
-    field: str | None = None,
-    panel: bool = False,
-    client: Client | None = None,
-    **options: Any,
-) -> Exported:
-    """Write a figure of each well, or one panel of them. `options` are of `report.figures`."""
-    from lithodask.commands import figures
-
-    names = None if wells is None else _as_list(wells)
-    with _job(config, client) as job:
-        return figures.write_figures(job, os.fspath(to), names, field, panel, **options)
+    return explain(Job(config_of(config)), well, top, base, field, lithology)
