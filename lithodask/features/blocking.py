@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from lithodask.wells.logs import WellLogs
 
 CELL = 2.0  # metres
 MOST_CELLS = 3000
-COARSE_CELLS = 4
 PARTS = 3  # of a unit, from its top down
 SCALES = {"GR": 25.0, "RHOB": 0.12, "NPHI": 0.08, "DT": 15.0, "RDEEP": 0.35}
 """The change in each curve, once linearised, that suggests another rock."""
@@ -66,14 +64,6 @@ class BlockedWell(Sized):
             np.minimum(np.nan_to_num(position) * PARTS, PARTS - 1).astype(np.int8),
             np.median(places, axis=0) if len(places) else np.full(2, np.nan),
         )
-
-    @cached_property
-    def coarse_logs(self) -> Array:
-        """The means of `logs` over each `COARSE_CELLS` cells."""
-        known, starts = ~np.isnan(self.logs), np.arange(0, len(self.depth), COARSE_CELLS)
-        counts = np.add.reduceat(known, starts, axis=1, dtype=np.float32)
-        sums = np.add.reduceat(np.where(known, self.logs, 0), starts, axis=1, dtype=np.float32)
-        return sums / np.where(counts, counts, np.float32("nan"))
 
     def cells_at(self, depth: Array) -> Array:
         """The number of the cell that is nearest to each depth."""

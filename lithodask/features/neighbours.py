@@ -56,8 +56,6 @@ class Neighbours(Sized):
     wells: list[LabelledWell]
     groups: Array
     """A number for each well, which its near copies share."""
-    coarse_first: bool = True
-    """Of `align`. A model must see alignments of the kind that it was trained on."""
 
     @property
     def width(self) -> int:
@@ -79,7 +77,7 @@ class Neighbours(Sized):
         """With at most `most` of the wells that are `allowed`."""
         numbers, distances = self._nearest(well, allowed, most)
         tried = {number: self.wells[number].blocked for number in numbers.tolist()}
-        return correlate(well, tried, distances, most, self.coarse_first)
+        return correlate(well, tried, distances, most)
 
     def others(self, well: BlockedWell, profile: Profile, identifiers: Collection[str]) -> Array:
         """Which of the wells are neither this one nor a near copy of it."""
@@ -136,7 +134,6 @@ class Neighbours(Sized):
     def save(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What the features are, and the wells, which are training samples."""
         shape = {"count": self.count, "classes": self.classes, "by_units": self.by_units}
-        shape |= {"coarse_first": self.coarse_first}
         return shape, {"wells": [*map(asdict, self.wells)], "groups": self.groups}
 
     @classmethod

@@ -1,6 +1,6 @@
 """The cheapest way to lay one sequence along another, by dynamic programming."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit, uint64
@@ -8,7 +8,7 @@ from numba import njit, uint64
 from lithodask.arrays import Array
 
 _PADDING = 3  # the shortest jump
-_MOST_VARIABLES, _MOST_TIES = 5, 2
+_AT_ONCE = 5  # variables that are compared in one pass
 
 
 class Costs(NamedTuple):
@@ -37,121 +37,93 @@ class Items(NamedTuple):
     """Kinds of tie by items, int16; negative for none."""
 
 
-def cheapest_path(
-    first: Items, second: Items, costs: Costs, band: tuple[Array, Array] | None = None
-) -> tuple[Array, Array]:
+def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Array]:
     """For each item of `first`, its match in `second`, and the difference between the two.
 
-    Matches never go backwards, and may start and end anywhere. Neither sequence may be empty.
-    `band` has the first match that each item may have, and the one after its last; neither falls.
-    Time is the number of such pairs, and memory four bytes times the product of the two lengths.
+    That is the mean gap in the variables that both have, plus the cost of their ties. Matches never
+    go backwards, and may start and end anywhere. Neither sequence may be empty. Time is the product
+    of the two lengths, and memory four bytes times that product.
     """
-    (variables, rows), columns = first.values.shape, second.values.shape[1]
-    if variables > _MOST_VARIABLES or len(first.ties) > _MOST_TIES:
-        raise ValueError("too many variables or ties to align")
-    starts, ends = band or (np.zeros(rows, np.int64), np.full(rows, columns))
-    totals = np.empty((rows + 3, _PADDING + columns), np.float32)
-    totals[2] = 0  # a path may start anywhere
+    rows, columns = first.values.shape[1], second.values.shape[1]
+    if (len(first.values), len(first.ties)) != (len(second.values), len(second.ties)):
+        raise ValueError("the two sequences have different variables")  # the loops check no bounds
+    totals, room = np.empty((rows + 1, _PADDING + columns), "f4"), np.empty((4, columns), "f4")
+    totals[:, :_PADDING], totals[0] = np.inf, 0
+    paid = Costs._make(np.array(costs, np.float32))
+    _fill_totals(_padded(first), _padded(second), paid, room, totals)
     path, differences = np.empty(rows, np.int16), np.empty(rows, np.float32)
-    sequences = _plain(first), _plain(second), Costs._make(np.array(costs, np.float32))
-    _fill_path(*sequences, starts, ends, totals[0], totals[1], totals[2:], path, differences)
+    _trace_back(totals, paid, int(totals[-1].argmin()), path, differences)
     return path, differences
 
 
-def _plain(items: Items) -> Items:
-    """Of one type and layout, so that the loops are compiled once, and with a line of ties."""
-    ties = items.ties if len(items.ties) else np.full(items.values[:1].shape, -1)
-    return Items(np.ascontiguousarray(items.values, "f4"), np.ascontiguousarray(ties, np.int16))
+def _padded(items: Items) -> Items:
+    variables, length = items.values.shape
+    values = np.full((variables + -variables % _AT_ONCE, length), np.nan, np.float32)
+    values[:variables] = items.values
+    return Items(values, np.ascontiguousarray(items.ties, np.int16))
 
 
-@njit(nogil=True, forceinline=True)
-def _add_gap(total: Any, count: Any, value: Any, other: Any, most: float) -> tuple[Any, Any]:
-    """All are float32."""
-    gap, zero = abs(value - other), np.float32(0)
-    total += (gap if gap < most else most) if gap == gap else zero
-    return total, count + (np.float32(1) if gap == gap else zero)
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fill_totals(first: Items, second: Items, costs: Costs, room: Array, totals: Array) -> None:
+    """Below a line of zeros and after `_PADDING`: the least cost of a path to each pair of items.
 
+    The inner loop takes a missing variable for the largest gap. `scales` and `offsets` turn that
+    sum into the difference, and hold for as long as the items have the same variables and ties.
+    """
+    own, other, columns, zero = first.values, second.values, room.shape[1], np.float32(0)
+    scales, offsets, jumps, gaps = room[0], room[1], room[2], room[3]
+    for row in range(own.shape[1]):
+        is_new = row == 0
+        for variable in range(len(own)):
+            is_new |= np.isnan(own[variable, row]) != np.isnan(own[variable, row - 1])
+        for kind in range(len(first.ties)):
+            is_new |= first.ties[kind, row] != first.ties[kind, row - 1]
+        if is_new:
+            for j in range(columns):
+                known = zero
+                for variable in range(len(own)):
+                    known += np.float32(not np.isnan(own[variable, row] - other[variable, j]))
+                scales[j] = scale = np.float32(1) / known if known else zero
+                excess = (np.float32(len(own)) - known) * costs.most * scale
+                offsets[j] = -excess if known else costs.unknown
+            for kind in range(len(first.ties)):
+                tie = first.ties[kind, row]
+                for j in range(columns if tie >= 0 else 0):
+                    offsets[j] += costs.tie if second.ties[kind, j] != tie else zero
 
-@njit(nogil=True, error_model="numpy", forceinline=True)
-def _differences(
-    first: Items, item: int, second: Items, costs: Costs, start: int, count: Any, out: Array
-) -> None:
-    """Fill `out` with one item's difference from `count` of `second`'s, from `start` on."""
-    own, other, zero, absent = first.values, second.values, np.float32(0), np.float32(np.nan)
-    n, lower = len(own), uint64(len(first.ties) - 1)
-    a, b, c = own[0, item], own[1, item] if n > 1 else absent, own[2, item] if n > 2 else absent
-    d, e = own[3, item] if n > 3 else absent, own[4, item] if n > 4 else absent
-    tie, lower_tie = first.ties[0, item], first.ties[lower, item]
-    penalty = np.float32(costs.tie if tie >= 0 else 0)
-    lower_penalty = np.float32(costs.tie if lower_tie >= 0 and lower else 0)
-    for place in range(count):
-        at = uint64(start + place)
-        total, known = _add_gap(zero, zero, a, other[0, at], costs.most)
-        total, known = _add_gap(total, known, b, other[uint64(n > 1), at], costs.most)
-        total, known = _add_gap(total, known, c, other[uint64(2 * (n > 2)), at], costs.most)
-        total, known = _add_gap(total, known, d, other[uint64(3 * (n > 3)), at], costs.most)
-        total, known = _add_gap(total, known, e, other[uint64(4 * (n > 4)), at], costs.most)
-        mean = total / known
-        mean = mean if known > zero else costs.unknown
-        mean += penalty if second.ties[0, at] != tie else zero
-        out[place] = mean + (lower_penalty if second.ties[lower, at] != lower_tie else zero)
+        above, line, least = totals[row], totals[row + 1], np.float32(np.inf)
+        for j in range(columns):
+            jumps[j] = least = above[j] if above[j] < least else least
+        most, skip, repeat, jump = costs.most, costs.skip, costs.repeat, costs.jump
+        for start in range(0, len(own), _AT_ONCE):
+            some, theirs = own[start:, row], other[start:]
+            values = some[0], some[1], some[2], some[3], some[4]
+            for j in range(columns):
+                total = gaps[j] if start else zero
+                for variable in range(_AT_ONCE):
+                    gap = abs(values[variable] - theirs[variable, j])
+                    total += gap if gap < most else most
+                gaps[j] = total
+        for j in range(columns):
+            a, b = above[j + 2], above[j + 1] + skip
+            c, d = above[j + 3] + repeat, jumps[j] + jump
+            a, c = a if a < b else b, c if c < d else d
+            line[j + _PADDING] = gaps[j] * scales[j] + offsets[j] + (a if a < c else c)
 
 
 @njit(cache=True, nogil=True)
-def _fill_path(
-    first: Items,
-    second: Items,
-    costs: Costs,
-    starts: Array,
-    ends: Array,
-    own: Array,
-    jumps: Array,
-    totals: Array,
-    path: Array,
-    differences: Array,
-) -> None:
-    """Below a line of zeros, `totals` gets the least cost of a path to each pair, after `_PADDING`.
-
-    `own` and `jumps` are room for one item's differences, and for its cheapest jumps.
-    """
-    rows, never = len(path), np.float32(np.inf)
-    for row in range(rows):
-        start, count, above, line = (
-            starts[row],
-            ends[row] - starts[row],
-            totals[row],
-            totals[row + 1],
-        )
-        _differences(first, row, second, costs, start, count, own)
-        least = never
-        for j in range(starts[max(row - 1, 0)], start):
-            least = above[uint64(j)] if above[uint64(j)] < least else least
-        for j in range(count):
-            least = above[uint64(start + j)] if above[uint64(start + j)] < least else least
-            jumps[j] = least
-        for j in range(count):
-            a, b = above[uint64(start + j + 2)], above[uint64(start + j + 1)] + costs.skip
-            c, d = above[uint64(start + j + 3)] + costs.repeat, jumps[j] + costs.jump
-            a, c = a if a < b else b, c if c < d else d
-            line[uint64(start + j + _PADDING)] = own[j] + (a if a < c else c)
-        for j in range(_PADDING):
-            line[uint64(start + j)] = never
-        for j in range(start + count, ends[min(row + 1, rows - 1)]):
-            line[uint64(j + _PADDING)] = never
-
-    at, is_jump = ends[rows - 1] + _PADDING + 2, True
-    for row in range(rows - 1, -1, -1):
-        above, line = totals[row], totals[row + 1]
-        if is_jump:
-            limit, at = at - 2, starts[row] + _PADDING
-            for j in range(at, limit):
-                at = j if line[j] < line[at] else at
-        path[row] = at - _PADDING
-        _differences(first, row, second, costs, at - _PADDING, np.int64(1), own)
-        differences[row], total, is_jump = own[0], line[at], False
-        if above[at - 1] + own[0] == total:
-            at -= 1
-        elif above[at - 2] + costs.skip + own[0] == total:
-            at -= 2
-        else:
-            is_jump = above[at] + costs.repeat + own[0] != total
+def _trace_back(totals: Array, costs: Costs, at: int, path: Array, differences: Array) -> None:
+    for row in range(len(path) - 1, -1, -1):
+        above, came = totals[row], at - 1
+        least = above[came]
+        if above[at - 2] + costs.skip < least:
+            came, least = at - 2, above[at - 2] + costs.skip
+        if above[at] + costs.repeat < least:
+            came, least = at, above[at] + costs.repeat
+        cheaper = np.int32(0)
+        for j in range(at - 2):
+            cheaper = np.int32(cheaper + (above[uint64(j)] + costs.jump < least))
+        for j in range(at - 2 if cheaper else 0):
+            if above[j] + costs.jump < least:
+                came, least = j, above[j] + costs.jump
+        path[row], differences[row], at = at - _PADDING, totals[row + 1, at] - least, came

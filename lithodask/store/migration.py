@@ -27,11 +27,9 @@ _DEFAULTS = {"search": {"boosted_trees": {"rounds": 100, "max_depth": 6, "max_sa
 
 
 def fitted_of_format_2(fitted: dict[str, Any]) -> dict[str, Any]:
-    """Such a model asks all of its trees, and aligns wells over every pair of cells."""
+    """Such a model asks all of its trees for every sample."""
     if trees := fitted["members"].get("extra_trees"):
         trees["stops_early"] = False
-    if neighbours := fitted["neighbours"]:
-        neighbours["coarse_first"] = False
     return fitted
 
 

@@ -25,19 +25,12 @@ def step_costs(steps):
     return np.select(cases, [np.inf, COSTS.repeat, 0, COSTS.skip], COSTS.jump)
 
 
-@pytest.mark.parametrize("is_banded", [False, True])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_path_is_as_cheap_as_scipys_shortest(seed, is_banded):
+def test_the_path_is_as_cheap_as_scipys_shortest(seed):
     rng = np.random.default_rng(seed)
     rows, columns = rng.integers(1, 18, 2)
-    first, second = (drawn(rng, length, 1 + seed % 5, seed % 3) for length in (rows, columns))
-    table, band = every_difference(first, second), None
-    if is_banded:
-        starts = np.sort(rng.integers(0, columns, rows))
-        band = starts, np.maximum.accumulate(rng.integers(starts + 1, starts + 6)).clip(0, columns)
-        table[(np.arange(columns) < starts[:, None]) | (np.arange(columns) >= band[1][:, None])] = (
-            1e6
-        )
+    first, second = (drawn(rng, length, 1 + seed % 11, seed % 3) for length in (rows, columns))
+    table = every_difference(first, second)
     graph = np.full((rows, columns, rows, columns), np.inf)
     moves = step_costs(np.arange(columns) - np.arange(columns)[:, None])
     for row in range(1, rows):
@@ -45,7 +38,7 @@ def test_the_path_is_as_cheap_as_scipys_shortest(seed, is_banded):
     edges = csgraph_from_dense(graph.reshape(rows * columns, -1), null_value=np.inf)
     shortest = (dijkstra(edges, indices=range(columns))[:, -columns:] + table[0, :, None]).min()
 
-    path, differences = cheapest_path(first, second, COSTS, band)
+    path, differences = cheapest_path(first, second, COSTS)
 
-    np.testing.assert_allclose(differences, table[np.arange(rows), path], rtol=1e-5)
+    np.testing.assert_allclose(differences, table[np.arange(rows), path], atol=1e-5)
     assert differences.sum() + step_costs(np.diff(path)).sum() == pytest.approx(shortest, rel=1e-5)
