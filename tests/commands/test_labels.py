@@ -126,7 +126,7 @@ def test_the_worst_dispute_is_the_wrong_label_and_a_correction_settles_it(again,
     inside = (table["depth"] / 0.3048).between(worst["top (ft)"], worst["base (ft)"])
     assert set(table["label"][inside & (table["well"] == "A2")]) == {"Shale"}
     assert outcome.fields[0].accuracy > before.accuracy + 0.01
-    assert outcome.fields[0].delivered_accuracy < before.delivered_accuracy + 0.03
+    assert outcome.fields[0].delivered_accuracy < outcome.fields[0].accuracy - 0.01
     left = exported(tmp_path, client, "disputes", depth_unit="ft", min_confidence=0.5)
     assert left.merge(disputes[:2], on=["well", "top (ft)"]).empty
 
