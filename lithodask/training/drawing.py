@@ -44,7 +44,7 @@ from lithodask.wells.logs import WellLogs, class_numbers, delivered_numbers, log
 
 MOST_NEIGHBOUR_WELLS = 1000
 """That a model keeps, to read other wells beside."""
-_WELLS_PER_TASK = 6
+_WELLS_PER_TASK = 6  # at most
 _SMOOTHING_REACH = 3  # lengths, past which a neighbour counts for under a twentieth
 _SPARE_NEIGHBOURS = 1.25  # are correlated, since a fold holds some of them out
 
@@ -326,7 +326,7 @@ def load_training_set(
         copies=copies_per_well(len(wells)) if is_reduced else 0,
         wells=len(wells),
     )
-    parts = [slice(at, at + _WELLS_PER_TASK) for at in range(0, len(wells), _WELLS_PER_TASK)]
+    parts = tasks.parts(len(wells), max(2, len(wells) / _WELLS_PER_TASK / tasks.threads))
     surveyed = [tasks.submit(_survey_wells, sampling, list(wells[part])) for part in parts]
     survey = tasks.submit(_survey, sampling, surveyed, _shuffled(wells, settings.seed))
     keys, whole = [(well.field, well.well) for well in wells], _whole_wells(own, settings)
