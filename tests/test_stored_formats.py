@@ -2,12 +2,15 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import lithodask
+from lithodask.models.soundness import check_arrays
+from lithodask.store.model_files import model_in
 from lithodask.store.predictions import PREDICTION_SCHEMA
 from tests.support import predictions, run_config
 
@@ -28,6 +31,17 @@ def test_a_released_store_repeats_its_predictions(source, tmp_path, client):
     assert (
         (again[["confidence", "lof"]] - stored[["confidence", "lof"]]).abs() < 0.01
     ).mean().min() > 0.97
+
+
+@pytest.mark.parametrize("change", [lambda points: points + 1e18, lambda points: points[:, 1:]])
+def test_reference_points_that_no_readings_could_give_are_refused(change):
+    (card,) = Path(__file__).parent.glob("stored/format-2/out/models/*/*/card.json")
+    files = {path.name: path.read_bytes() for path in card.parent.iterdir()}
+    model = model_in(files, json.loads(files["card.json"])).model
+    assert not model.members["extra_trees"].stops_early
+    reference = replace(model.reference, points=change(model.reference.points))
+    with pytest.raises(ValueError, match="reference points"):
+        check_arrays(replace(model, reference=reference))
 
 
 def test_an_upgrade_alone_trains_nothing_and_retrain_brings_todays_model(tmp_path, client):

@@ -74,7 +74,8 @@ def _summary(well: PredictedWell, store: Store, rules: LabelRules, most: int) ->
     # A washout is odd, but no new rock.
     is_outlier = pc.and_not(table["outlier"], table["bad_hole"].fill_null(False)).to_numpy()
     vertical = pc.coalesce(table["tvd"], table["tvdss"], table["depth"]).to_numpy()
-    intervals = Intervals.of(tops, bases, vertical, shares, is_outlier, is_labelled).drawn(most)
+    about = vertical, shares, is_outlier, is_labelled, is_excluded.cumsum()[used]
+    intervals = Intervals.of(tops, bases, *about).drawn(most)
     middles = np.searchsorted(bases[:-1], (intervals.top + intervals.base) / 2)
     formations = pc.coalesce(table["formation"], table["formation_group"]).take(middles)
     return _Summary(intervals, names, formations.to_pylist())

@@ -9,6 +9,7 @@ import numpy as np
 from lithodask.arrays import Array, Sized
 
 LENGTH = 10.0  # metres
+_ROUNDING = 0.16  # metres, or about a sample, by which an end may move out to a round depth
 
 
 def evenly_drawn(sizes: Array, count: int) -> Array:
@@ -47,9 +48,14 @@ class Intervals(Sized):
         probabilities: Array,
         is_outlier: Array,
         is_labelled: Array,
+        stretch: Array | int = 0,
     ) -> Self:
-        """From at least one sample of a well, in order. `probabilities` is samples by classes."""
-        numbers, first = np.unique((tops + bases) / 2 // LENGTH, return_index=True)
+        """From at least one sample of a well, in order. `probabilities` is samples by classes.
+
+        `stretch` rises at each sample that must begin an interval, as after excluded depths.
+        """
+        numbers = (tops + bases) / 2 // LENGTH
+        first = np.unique(numbers + stretch, return_index=True)[1]
         last, thickness = np.append(first[1:], len(tops)) - 1, bases - tops
         total = np.add.reduceat(thickness, first)
 
@@ -57,11 +63,11 @@ class Intervals(Sized):
             return (np.add.reduceat(values.T * thickness, first, -1) / total).T.astype(np.float32)
 
         ranked = np.sort(np.pad(probabilities, [(0, 0), (1, 0)]), axis=1)
-        is_whole = bases[last] - tops[first] > 0.95 * LENGTH
+        round_top, round_base = numbers[first] * LENGTH, (numbers[first] + 1) * LENGTH
         return cls(
             well=np.zeros(len(first), int),
-            top=np.where(is_whole, numbers * LENGTH, tops[first]),
-            base=np.where(is_whole, (numbers + 1) * LENGTH, bases[last]),
+            top=np.where(tops[first] < round_top + _ROUNDING, round_top, tops[first]),
+            base=np.where(bases[last] > round_base - _ROUNDING, round_base, bases[last]),
             vertical_depth=mean(vertical_depth),
             thickness=total,
             weight=np.ones(len(first)),

@@ -18,7 +18,7 @@ from lithodask.kernels.density import Neighbourhood, distinct
 FEWEST_CURVES = 2
 MOST_CURVES = 10  # a kd-tree gains nothing in more dimensions
 _LOG_ROUNDING = 4e-6  # the processor that made the reference may have rounded logarithms otherwise
-_FARTHEST = 1e9  # its square must fit in float32
+FARTHEST = 1e9  # its square must fit in float32
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _centre_and_spread(ranked: Array) -> tuple[float, float]:
 
 
 def _scaled(values: Array, centre: Array, spread: Array) -> Array:
-    return np.clip((values - centre) / spread, -_FARTHEST, _FARTHEST)
+    return np.clip((values - centre) / spread, -FARTHEST, FARTHEST)
 
 
 def _patterns(scaled: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lithodask.arrays import Array
 from lithodask.kernels.forest import Forest, laid_out
-from lithodask.kernels.growing import UNLIMITED, Limits, Tree, grow_tree
+from lithodask.kernels.growing import Limits, Tree, grow_tree
 from lithodask.kernels.sampling import RARE_CLASS_SHARE, ClassSampler
 from lithodask.kernels.traversal import LEAF, Walk, add_values
 
@@ -69,7 +69,7 @@ def shared_forest_probabilities(
     trees of a forest are a forest of n trees, and a full tree cut at a limit is distributed as a
     tree grown with that limit. Memory is one table of queries by classes for each pair of limits.
     """
-    limits = [(c["max_depth"] or UNLIMITED, c["min_samples_split"]) for c in candidates]
+    limits = [(own.depth, own.split) for own in (Limits.of(c, 1) for c in candidates)]
     loosest = {
         **candidates[0],
         "n_estimators": max(c["n_estimators"] for c in candidates),

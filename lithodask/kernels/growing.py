@@ -13,7 +13,7 @@ from numba import njit, uint64
 from lithodask.arrays import Array
 from lithodask.kernels.traversal import LEAF
 
-UNLIMITED = 2**31 - 1
+_UNLIMITED = 2**31 - 1
 
 
 class Limits(NamedTuple):
@@ -34,7 +34,7 @@ class Limits(NamedTuple):
         leaf = parameters.get("min_samples_leaf", 1)
         return cls(
             max(1, int(asked * width) if isinstance(asked, float) else asked),
-            parameters.get("max_depth") or UNLIMITED,
+            parameters.get("max_depth") or _UNLIMITED,
             max(parameters.get("min_samples_split", 2), 2 * leaf),
             leaf,
             parameters.get("criterion") == "entropy",
@@ -65,6 +65,11 @@ def grow_tree(features: Array, drawn: Array, counts: Array, limits: Limits, seed
     pool, tried = np.arange(width), np.empty((2, classes), np.int32)
     count = _grow(features, drawn, limits, seed, tree, starts, *scratch, pool, tried)
     return Tree(*(part[:count].copy() for part in tree))
+
+
+@njit(nogil=True)
+def _goes_right(value: float, threshold: np.float32, is_missing_right: bool) -> Any:
+    return (value > threshold) | (is_missing_right & (value != value))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -98,6 +103,7 @@ def _grow(
         if kinds < 2 or size < limits.split or tree.depths[node] >= limits.depth:
             continue
 
+        # Try a random threshold on each of some random features.
         best, best_size, best_split, best_threshold = -np.inf, 0, LEAF, np.float32(0)
         has_varied = False
         for number in range(width):
@@ -120,13 +126,11 @@ def _grow(
             is_futile = low == high and not is_missing_right
             is_missing_right |= is_futile
 
-            end, right_size = uint64(0), 0
+            end, right_size = uint64(0), 0  # count each class's rows that go right
             for kind in range(kinds):
                 begin, end, passed = end, end + uint64(counts[node, present[kind]]), np.int32(0)
                 for at in range(begin, end):
-                    value = values[at]
-                    is_right = (value > threshold) | (is_missing_right & (value != value))
-                    passed = np.int32(passed + is_right)
+                    passed = np.int32(passed + _goes_right(values[at], threshold, is_missing_right))
                 right[kind] = passed
                 right_size += int(passed)
             left_size = size - right_size
@@ -134,7 +138,7 @@ def _grow(
             if is_futile or left_size < limits.leaf or right_size < limits.leaf:
                 continue
 
-            left_sum = right_sum = 0.0
+            left_sum = right_sum = 0.0  # these rise as the children's impurity falls
             for kind in range(kinds):
                 a, b = counts[node, present[kind]] - right[kind], right[kind]
                 if limits.is_entropy:
@@ -154,12 +158,13 @@ def _grow(
         if best_split == LEAF:
             continue
 
+        # Divide the rows by the best split, keeping their order, and add the two children.
         line, is_missing_right = uint64(best_split >> 1), best_split & 1 == 1
         kept, moved, has_missing = start, uint64(0), False
         for at in range(uint64(size)):
             rows[kept] = spare[moved] = own = rows[start + at]
             value = columns[line, own]
-            is_right = (value > best_threshold) | (is_missing_right & (value != value))
+            is_right = _goes_right(value, best_threshold, is_missing_right)
             kept, moved = kept + uint64(not is_right), moved + uint64(is_right)
             has_missing |= value != value
         for at in range(moved):

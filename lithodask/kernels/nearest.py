@@ -115,7 +115,11 @@ def _search(
     best: Array,
     found: Array,
 ) -> None:
-    """Each entry of `found` is a squared distance, with the point's place in its last bits."""
+    """Fill in `found`: each entry is a squared distance, with the point's place in its last bits.
+
+    The arrays before it are room. `best` has two lines of such entries in order, after a zero. An
+    insertion copies from one `side` to the other, since only that can run several at a time.
+    """
     wanted, width, count = found.shape[1], points.shape[2], branches.shape[3]
     for row in range(len(queries)):
         query, worst, side = queries[row], np.float32(_FAR**2 / 4), uint64(0)
@@ -124,14 +128,16 @@ def _search(
         # The nearest go first, since near neighbours rule out most of the rest.
         home = _measure_boxes(branches[0], query, to_branches)
         for turn in range(count):
-            branch = home + turn if home + turn < count else count - 1 - turn
+            branch = home + turn if home + turn < count else count - 1 - turn  # up, then down
             if to_branches[branch] > worst:
                 continue
             first = _measure_boxes(leaves[branch], query, to_leaves)
             for step in range(width):
-                if to_leaves[uint64(first ^ step)] > worst:
+                own_place = first ^ step  # this visits its twin next, then their twins, and so on
+                leaf, close = branch * width + own_place, np.int32(0)
+                if to_leaves[uint64(own_place)] > worst or leaf >= len(points):
                     continue
-                leaf, close = branch * width + (first ^ step), np.int32(0)
+                # Measure the leaf's points, and list those that may be among the best.
                 for start in range(0, len(query), _AXES):
                     own, part, close = points[leaf], query[start:], np.int32(0)
                     for place in range(width):

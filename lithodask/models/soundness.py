@@ -6,6 +6,7 @@ The compiled loops check no bounds, so arrays from another party's file must not
 import numpy as np
 
 from lithodask.features.blocking import MOST_CELLS, BlockedWell, compared_curves
+from lithodask.features.outliers import FARTHEST
 from lithodask.kernels.forest import Forest
 from lithodask.kernels.traversal import LEAF
 from lithodask.models.field_model import FieldModel
@@ -41,6 +42,10 @@ def check_arrays(model: FieldModel) -> None:
     forests = [f for member in model.members.values() for f in getattr(member, "forests", ()) if f]
     if not all(map(_is_sound_forest, forests)):
         raise ValueError("its trees do not hold together")
+    reference = model.reference
+    is_too_far = (np.abs(reference.points) > FARTHEST).any()
+    if is_too_far or reference.points.shape[1:] != reference.columns.shape:
+        raise ValueError("its reference points do not hold together")
     curves = len(compared_curves(model.feature_set))
     lenders = model.neighbours.wells if model.neighbours else []
     if not all(_is_sound_well(well.blocked, curves) for well in lenders):

@@ -227,10 +227,14 @@ class Field:
         if not self.trains:
             return None
         shape = self._shape(self.changed_settings)
-        model_id, *earlier = (digest(m, shape, self.trained_on)[:12] for m in range(METHOD, 1, -1))
-        cards = self.earlier_cards(model_id)
-        if kept := [own for own in earlier if any(card["model_id"] == own for card in cards)]:
-            return kept[0]
+
+        def id_under(method: int) -> str:
+            return digest(method, shape, self.trained_on)[:12]
+
+        cards = self.earlier_cards(model_id := id_under(METHOD))
+        for card in sorted(cards, key=lambda card: -card["method"]):
+            if card["model_id"] == id_under(card["method"]):
+                return card["model_id"]
         is_edited = any(well.well in self.given_edits for well in self.labelled)
         for card in () if is_edited else cards:  # the first method made its ids in another way
             seen = {well: samples_digest(whole) for well, whole in self.trained_on.items()}

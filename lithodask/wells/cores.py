@@ -6,6 +6,8 @@ import pyarrow as pa
 
 _LARGEST_GAP = 0.05
 """Metres between intervals that still touch: typed depths are rounded."""
+_LONGEST_BLANK = 5.0
+"""Metres. A longer row with no lithology is undescribed rock, not a loss within a core."""
 
 
 class Core(NamedTuple):
@@ -21,12 +23,14 @@ def cores_of(intervals: pa.Table) -> list[Core]:
 
     Those stretches are named by their numbers.
     """
-    rows = intervals.select(["depth", "base", "core"]).sort_by("depth").to_pydict().values()
+    rows = (
+        intervals.select(["depth", "base", "core", "label"]).sort_by("depth").to_pydict().values()
+    )
     prefix = "unnamed " * (intervals["core"].null_count < len(intervals))
     named: dict[str, Core] = {}
     stretches: list[Core] = []
-    for top, base, name in zip(*rows, strict=True):
-        if not base > top:
+    for top, base, name, label in zip(*rows, strict=True):
+        if not base > top or (not name and label is None and base - top > _LONGEST_BLANK):
             continue
         if name:
             so_far = named.get(name, Core(name, top, base))

@@ -3,12 +3,14 @@
 import shutil
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import lithodask
 from lithodask.errors import LithodaskError
 from lithodask.exports import describe
 from lithodask.synthetic import synthetic_well
+from lithodask.wells.cores import cores_of
 from tests.support import predictions, quick_config, write_well, write_wells
 
 STAGES = ["ingest", "train", "predict"]
@@ -83,3 +85,20 @@ def test_a_large_field_is_ranked_from_a_draw_that_keeps_its_metres(archive, clie
     wells, intervals = lithodask.what_to_describe(archive / "lithodask.yaml", client=client)
     assert intervals.well.value_counts().tolist() == [4] * 4
     assert wells["unlabelled (m)"].tolist() == [round(SAMPLES * 0.1524)] * 4
+
+
+def test_no_interval_spans_excluded_depths_or_overlaps_another(folder, client):
+    top = synthetic_well("A2", SAMPLES).depth[600] // 10 * 10 + 2
+    exclude = [{"well": "A2", "top": float(top), "base": float(top + 6)}]
+    config = quick_config(folder, **SETTINGS, exclude=exclude)
+    intervals = lithodask.what_to_describe(config, client=client)[1].sort_values("top (m)")
+    tops, bases = intervals[intervals.well == "A2"][["top (m)", "base (m)"]].to_numpy().T
+    assert ((bases < top + 0.2) | (tops > top + 5.8)).all()
+    assert tops.min() < top < bases.max()
+    assert (tops[1:] >= bases[:-1]).all()
+
+
+def test_rows_that_are_left_empty_join_no_cores_but_a_short_loss_parts_none():
+    depths, labels = [0, 10, 20, 30, 31, 40], ["Shale", None, "Coal", None, "Coal"]
+    rows = {"depth": depths[:-1], "base": depths[1:], "label": labels, "core": [None] * 5}
+    assert cores_of(pa.table(rows)) == [("1", 0, 10), ("2", 20, 40)]

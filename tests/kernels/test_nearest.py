@@ -25,6 +25,7 @@ def test_the_distances_are_scipys(axes, points):
 def test_what_the_unchecked_search_cannot_answer_is_refused():
     index = NeighbourIndex.of(np.eye(3, dtype=np.float32))
     assert index.query(np.zeros((0, 3), np.float32), 2)[1].shape == (0, 2)
+    assert index.query(np.full((1, 3), np.nan, np.float32), 2)[1].max() < 3
     with pytest.raises(ValueError, match="cannot find 4"):
         index.query(np.zeros((1, 3), np.float32), 4)
     with pytest.raises(ValueError, match="different axes"):
