@@ -28,6 +28,7 @@ import pyarrow.csv
 import yaml
 
 from benchmarks.common import print_table
+from lithodask.cli.session import SOME_LEFT_OUT
 from lithodask.cluster.start import start_cluster
 from lithodask.commands.run import STAGES, run
 from lithodask.config.load import load_config
@@ -110,9 +111,8 @@ def drive(config: str) -> None:
     logging.getLogger("lithodask").setLevel(logging.DEBUG)
     settings = load_config(config)
     with start_cluster(settings.cluster) as client, Job(settings, given_client=client) as job:
-        outcome = run(job)
+        run(job)
         tasks, moved = map(sum, zip(*client.run(_traffic).values(), strict=True))
-    assert not any(problem.left_out for problem in outcome.problems), outcome.problems
     print(f"tasks {tasks} moved {moved}")
 
 
@@ -127,7 +127,7 @@ def _watched(config: Path, *arguments: str) -> list:
                 worker = max([worker, *(c.memory_info().rss for c in process.children(True))])
             time.sleep(min(0.25, (time.perf_counter() - start) / 50))
     seconds, processor = time.perf_counter() - start, sum(process.cpu_times()[:2])
-    assert process.wait() == 0, log.read_text()
+    assert process.wait() in (0, SOME_LEFT_OUT), f"see {log}"
     record = json.loads(max(config.with_suffix("").glob("runs/*")).read_text())
     traffic = re.search(r"tasks (\d+) moved (\d+)", log.read_text())
     return [
@@ -137,6 +137,7 @@ def _watched(config: Path, *arguments: str) -> list:
         f"{driver / 1e6:.0f} / {worker / 1e6:.0f}",
         f"{traffic[1]} / {int(traffic[2]) / 1e6:.0f}" if traffic else "",
         len(re.findall("WARNING|Warning", log.read_text())),
+        sum(problem["left_out"] for problem in record["problems"]),
     ]
 
 
@@ -172,7 +173,7 @@ def main() -> None:
     given = parser.parse_args()
     header = [
         *("Run", "Seconds", " / ".join(STAGES), "Driver's processor seconds"),
-        *("Peak MB of driver / worker", "Tasks / MB moved", "Warnings"),
+        *("Peak MB of driver / worker", "Tasks / MB moved", "Warnings", "Left out"),
         f"kB for each well: {' / '.join(FOLDERS_ON_DISK)}",
     ]
     with tempfile.TemporaryDirectory() as scratch:

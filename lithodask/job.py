@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from lithodask.cluster.parent import WorkersParent
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_SELDOM = 500_000, 100  # thresholds for collecting garbage
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -140,7 +140,7 @@ class Job(contextlib.AbstractContextManager):
         store, thresholds = self.store, gc.get_threshold()
         self.store = Store(folder, Listings())
         # Python would search all records for cycles again and again while they are loaded.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(*_SELDOM)
         try:
             yield
         finally:

@@ -22,10 +22,8 @@ class ModelChange:
 
     since: str
     """The day on which the earlier one was trained."""
-    added: list[str]
-    removed: list[str]
-    altered: list[str]
-    """Training wells."""
+    wells: list[str]
+    """In words, since every well's page carries it: the training wells added, removed, altered."""
     settings: list[str]
     accuracy: list[float] | None
     """Before and after, on the `compared` wells that both were scored on."""

@@ -11,6 +11,7 @@ from lithodask.project.fields import Fields
 from lithodask.report.contents import ModelChange
 from lithodask.store.models import StoredModel
 from lithodask.store.wells import samples_digest
+from lithodask.wording import counted, listed
 
 Card = dict[str, Any]
 
@@ -48,11 +49,18 @@ def model_change(before: Card, after: Card) -> ModelChange:
     both = sorted(scores[0].keys() & scores[1].keys()) if is_alike else []
     weights = [scores[1][well]["samples"] for well in both]
     accuracy = [[own[well]["accuracy"] for well in both] for own in scores]
+    wells = {
+        "added": new.keys() - old.keys(),
+        "removed": old.keys() - new.keys(),
+        "altered": {well for well in old.keys() & new.keys() if old[well] != new[well]},
+    }
     return ModelChange(
         before["created"][:10],
-        added=sorted(new.keys() - old.keys()),
-        removed=sorted(old.keys() - new.keys()),
-        altered=sorted(well for well in old.keys() & new.keys() if old[well] != new[well]),
+        wells=[
+            f"{counted(len(names), 'training well')} {verb} ({listed(sorted(names), 3)})"
+            for verb, names in wells.items()
+            if names
+        ],
         settings=sorted(
             name
             for name in settings[0] | settings[1]

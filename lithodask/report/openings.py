@@ -35,12 +35,7 @@ def _well_link(well: JudgedWell) -> Link:
 def _changes(change: ModelChange | None) -> str:
     if change is None:
         return "There is no earlier model to compare with."
-    wells = {"added": change.added, "removed": change.removed, "altered": change.altered}
-    parts = [
-        f"{counted(len(names), 'training well')} {verb} ({listed(names, 3)})"
-        for verb, names in wells.items()
-        if names
-    ]
+    parts = [*change.wells]
     parts += [f"other settings under {listed(change.settings)}"] * bool(change.settings)
     what = "; ".join(parts) or "it was trained again on the same labels"
     return f"Since the model of {change.since}: {what}."

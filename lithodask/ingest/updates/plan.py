@@ -73,8 +73,8 @@ def plan_wells(files: InputFiles, stored: Entries, verdicts: Verdicts) -> Update
         planned, entry = planned_wells.get(key), stored.get(key)
         history, verdict = histories.get(key, _FileChanges()), found.get(key, {})
         plan.kept_files.update(history.lost)
-        unknown = history.lost.keys() - files.ledger.keys()
-        if unknown & files.found.files.keys():
+        unknown = {name for name in history.lost if name not in files.ledger}
+        if any(name in files.found.files for name in unknown):
             continue  # only in a dry run: one of its files has yet to be read
         for source in map(history.lost.__getitem__, sorted(unknown)):
             vanished[source["path"], source["entry"]].append(key[1])
@@ -113,8 +113,8 @@ def _wells_without_replaced_files(
 ) -> dict[WellKey, PlannedWell]:
     problems: list[Problem] = []
     planned_wells = group_runs(files.ledger, files.found.files, files.rules, stored, problems)
-    replaced, in_store = defaultdict(set), _stored_runs(stored)
     has_vanished = files.ledger.keys() - files.found.files.keys()
+    replaced, in_store = defaultdict(set), _stored_runs(stored if has_vanished else {})
     for well, planned in planned_wells.items() if has_vanished else ():
         known = stored[well].record.origin.get("sources", {}) if well in stored else {}
         for key, source in planned.sources.items():
@@ -181,8 +181,9 @@ def _shrunk_files(
 ) -> dict[str, list[str]]:
     """What each file has clearly lost, in words, by its key."""
     shrunk = defaultdict(list)
-    taken = _stored_runs(stored)
-    for well, history in sorted(histories.items()):
+    changed = sorted(pair for pair in histories.items() if pair[1].changes)
+    taken = _stored_runs(stored if changed else {})
+    for well, history in changed:
         for change in history.changes:
             if loss := verdicts.get(well, {}).get("losses", {}).get(change.key):
                 if change.before["path"] != change.now.subject:
