@@ -251,6 +251,13 @@ def _notes(plan: PredictionPlan) -> Iterator[Problem]:
         yield Problem(f"{subject} of field {field}", note, left_out=False)
 
 
+def _predict_well(*arguments: Any) -> Entry[PredictionRecord]:
+    """So that only the workers import the models."""
+    from lithodask.project.predict_well import predict_well
+
+    return predict_well(*arguments)
+
+
 def predict(job: Job, fields: Fields | None = None) -> PredictionPlan:
     """Returns the plan as it then stands: only the wells that failed are still due."""
     fields = _with_model_files(job, fields or Fields(job.config, job.store))
@@ -261,12 +268,13 @@ def predict(job: Job, fields: Fields | None = None) -> PredictionPlan:
     job.counts["wells_predicted"] = 0
     due, plan.due = plan.due, []
     if due:
-        from lithodask.project.pick_tops import top_neighbours
-        from lithodask.project.predict_well import predict_well
+        neighbours = {}
+        for name in sorted({well.key[0] for well in due if well.picked_from}):
+            from lithodask.project.pick_tops import top_neighbours
 
-        picked = sorted({well.key[0] for well in due if well.picked_from})
-        shared = job.store, {name: top_neighbours(job, plan.top_sources[name]) for name in picked}
-        for due_well, outcome in job.for_each("Predicting", predict_well, due, *shared):
+            neighbours[name] = top_neighbours(job, plan.top_sources[name])
+        shared = job.store, neighbours
+        for due_well, outcome in job.for_each("Predicting", _predict_well, due, *shared):
             if isinstance(outcome, Failure):
                 subject = f"well {due_well.key[1]} of field {due_well.key[0]}"
                 kept = "; it keeps an earlier prediction" if due_well.key in plan.current else ""
