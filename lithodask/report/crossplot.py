@@ -79,10 +79,17 @@ def _points(
     ]
 
 
-def draw_samples(page: FieldPage, store: Store) -> CrossplotDraw | None:
+def wells_to_draw(page: FieldPage) -> tuple[tuple[str, ...], list[WellPage]]:
+    """The two curves, and a bounded number of the wells that have both."""
     pair = _pair(page.wells)
     logged = [well for well in page.wells if len(well.units.keys() & pair) == 2]
-    wells = sorted(logged, key=lambda well: derive_seed(well.key))[:_MOST_WELLS]
+    return pair, sorted(logged, key=lambda well: derive_seed(well.key))[:_MOST_WELLS]
+
+
+def draw_samples(
+    chosen: tuple[tuple[str, ...], list[WellPage]], store: Store
+) -> CrossplotDraw | None:
+    pair, wells = chosen
     rows = sum(well.logs.rows for well in wells)
     counts = (-(-_MOST_POINTS * well.logs.rows // rows) for well in wells)
     points = [p for w, n in zip(wells, counts, strict=True) for p in _points(w, pair, store, n)]

@@ -8,7 +8,7 @@ from typing import Any
 from lithodask.job import Problem
 from lithodask.report.concerns import JudgedWell, by_urgency
 from lithodask.report.contents import FieldPage
-from lithodask.report.crossplot import draw_samples, lithology_crossplot
+from lithodask.report.crossplot import CrossplotDraw, lithology_crossplot
 from lithodask.report.electrofacies import facies_section
 from lithodask.report.openings import field_opening, overview_opening
 from lithodask.report.render import render
@@ -38,11 +38,11 @@ def _map_data(field: str, wells: Sequence[JudgedWell]) -> dict[str, Any]:
     return {"field": field, "wells": described, "zones": zones}
 
 
-def write_field_page(task: tuple[FieldPage, list[JudgedWell]], store: Store) -> str:
-    page, wells = task
+def write_field_page(
+    page: FieldPage, wells: Sequence[JudgedWell], drawn: CrossplotDraw | None, store: Store
+) -> str:
     # A lender's scores are of other rock, so they stay on the lender's page.
     card = page.model.card() if page.model and page.model.field == page.field else None
-    drawn = draw_samples(page, store)
     html = render(
         "field.html",
         "../",

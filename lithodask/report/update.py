@@ -1,13 +1,12 @@
 """`lithodask report`: the pages whose contents changed, or that are damaged or missing."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_json
 
 from lithodask.digests import digest, digest_bytes
-from lithodask.errors import Failure
+from lithodask.errors import Failure, outcome_of
 from lithodask.job import Job, Problem
 from lithodask.project.fields import Fields
 from lithodask.project.predict import PredictionPlan, plan_predictions
@@ -55,23 +54,26 @@ def _stale_wells(pages: Sequence[FieldPage], files: site.Site) -> dict[str, Well
     }
 
 
+def _succeeded(job: Job, name: str, outcome: Any) -> bool:
+    if isinstance(outcome, Failure):
+        job.problems.append(Problem(f"{site.ROOT}/{name}", f"not written: {outcome.reason}"))
+    return not isinstance(outcome, Failure)
+
+
 def _on_workers(
-    job: Job, step: str, write: Callable[..., Any], pages: Mapping[str, Any]
+    job: Job, step: str, work: Callable[..., Any], pages: Mapping[str, Any]
 ) -> Iterator[tuple[str, Any]]:
     names = {id(page): name for name, page in pages.items()}
-    for page, outcome in job.for_each(step, write, list(pages.values()), job.store):
-        name = names[id(page)]
-        if isinstance(outcome, Failure):
-            job.problems.append(Problem(f"{site.ROOT}/{name}", f"not written: {outcome.reason}"))
-        else:
-            job.counts["pages_written"] += 1
-            yield name, outcome
+    for page, outcome in job.for_each(step, work, list(pages.values()), job.store):
+        if _succeeded(job, names[id(page)], outcome):
+            yield names[id(page)], outcome
 
 
 def _write_wells(job: Job, files: site.Site, stale: Mapping[str, WellPage]) -> None:
     from lithodask.report.well_page import write_well_page
 
     for page_file, (stamps, facts) in _on_workers(job, "Well pages", write_well_page, stale):
+        job.counts["pages_written"] += 1
         for name, stamp in stamps.items():
             files.written(name, stamp, facts if name == page_file else None)
 
@@ -81,18 +83,18 @@ def _judged(page: FieldPage, files: site.Site) -> list[JudgedWell]:
     return [JudgedWell(w, WellFacts(**own)) for w, own in zip(page.wells, facts, strict=True)]
 
 
-def _slim(well: WellPage) -> WellPage:
-    """Without the bulk of its record: a field's page takes all of its wells to one worker."""
-    return replace(well, logs=replace(well.logs, origin={}, digests={}, header={}, tops=[]))
-
-
 def _write_fields(job: Job, files: site.Site, stale: Mapping[str, FieldPage]) -> None:
+    """Workers only draw the samples: to send a field's wells costs more than to list them here."""
+    from lithodask.report.crossplot import draw_samples, wells_to_draw
     from lithodask.report.field_page import write_field_page
 
-    slim = {name: replace(page, wells=[*map(_slim, page.wells)]) for name, page in stale.items()}
-    tasks = {name: (page, _judged(page, files)) for name, page in slim.items()}
-    for name, stamp in _on_workers(job, "Field pages", write_field_page, tasks):
-        files.written(name, stamp)
+    chosen = {name: wells_to_draw(page) for name, page in stale.items()}
+    for name, drawn in _on_workers(job, "Field pages", draw_samples, chosen):
+        wells = _judged(stale[name], files)
+        stamp = outcome_of(write_field_page, stale[name], wells, drawn, job.store)
+        if _succeeded(job, name, stamp):
+            job.counts["pages_written"] += 1
+            files.written(name, stamp)
 
 
 def _units(pages: Sequence[FieldPage]) -> dict[WellKey, str]:

@@ -97,7 +97,7 @@ def parsed(data: bytes) -> Any:
         return json.loads(data)
 
 
-def _checksum_line(data: bytes) -> bytes:
+def _checksum_line(data: bytes | memoryview) -> bytes:
     return json.dumps(digest_bytes(data)).encode()
 
 
@@ -199,9 +199,12 @@ class Folder:
         self, name: str, index: dict[str, Any], plain: Callable[[Any], Any] = lambda value: value
     ) -> None:
         """`plain` makes JSON values of each entry, one at a time to spare memory."""
-        entries = (as_json({key: plain(value)})[1:-1] for key, value in index.items())
-        data = b"{%b}" % b",".join(entries)
-        self.write(name, _checksum_line(data) + b"\n" + data)
+        data = bytearray(b"{")
+        for number, (key, value) in enumerate(index.items()):
+            data += b"," * bool(number) + as_json({key: plain(value)})[1:-1]
+        data += b"}"
+        data[:0] = _checksum_line(memoryview(data)) + b"\n"
+        self.write(name, memoryview(data))
 
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value).encode())

@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import IO, Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError, WrapValidator
 
 from lithodask.errors import Failure
 from lithodask.ingest.readers.formats import format_of, start_and_size
@@ -21,6 +21,15 @@ CHECKS = "state/checks.json"
 CACHED_RUNS = "state/pieces"
 SHARDS = "state/shards"
 _LINE_BYTES = 1000
+_NO_HEAD = WellHead()
+_Units = dict[str, UnitChoice]
+_UNITS = TypeAdapter(_Units)
+
+
+@functools.lru_cache(maxsize=256)
+def _units(saved: bytes) -> _Units:
+    """Most runs have the same units, which would otherwise be half of the ledger's memory."""
+    return _UNITS.validate_python(parsed(saved))
 
 
 @dataclass(frozen=True)
@@ -46,11 +55,13 @@ class CachedRun:
     """A digest of the curves alone, which a corrected name or depth leaves as it is."""
     depth_kind: str = ""
     """MD, TVD or TVDSS; empty where that is not known."""
-    units: dict[str, UnitChoice] = dataclasses.field(default_factory=dict)
+    units: Annotated[_Units, WrapValidator(lambda raw, _: _units(as_json(raw)))] = (
+        dataclasses.field(default_factory=dict)
+    )
     set_aside: dict[str, str] = dataclasses.field(default_factory=dict)
     could_be: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     header: WellHeader = dataclasses.field(default_factory=dict)
-    head: WellHead = dataclasses.field(default_factory=WellHead)
+    head: WellHead = _NO_HEAD
     """These are as in a `Run`."""
     columns: list[str] = dataclasses.field(default_factory=list)
     """Of a run of logs: those that a stored well may hold as they are."""
