@@ -2,7 +2,7 @@
 
 The inputs are synthetic fields, and the searches are as small as the demo's. The stages' commands
 build one store for each size, and all that follows reads it. Each command starts a cluster of its
-own if it needs one; the API calls share a running one.
+own if it needs one; the API calls share a running one. The first run after an install also compiles.
 """
 
 import contextlib
@@ -51,7 +51,7 @@ SETTINGS = {
     },
     "sweep": {"models": ["extra_trees"], "parameters": {"extra_trees.max_depth": [6, 12]}},
 }
-FORMATS = ("las", "beds", "zones", "tops", "disputes", "shifts", "model")
+FORMATS = ("las", "beds", "zones", "tops", "disputes", "shifts", "describe", "model")
 MODEL = "model/F.lithodask"
 CURVES = ["GR", "RHOB", "NPHI", "DT"]
 
@@ -100,6 +100,7 @@ def commands(well: pd.DataFrame) -> Calls:
     yield _command("run CONFIG", ", with one new well")
     yield _command("status CONFIG")
     yield _command("models CONFIG")
+    yield _command("models CONFIG --prune")
     yield "`lithodask explain CONFIG W1`", _command(f"explain CONFIG W1 --top {top}")[1]
     for format in FORMATS:
         yield _command(f"export CONFIG --format {format} --to {format}")
@@ -120,6 +121,7 @@ def api_calls(well: pd.DataFrame, client: Client) -> Calls:
     yield "`read_predictions`, lazy and computed", lambda: lazy().compute(scheduler="sync")
     yield call("read_zones", client=client)
     yield call("read_electrofacies")
+    yield call("what_to_describe", client=client)
     yield call("export", "las-by-api", client=client)
     yield call("load_model")
     yield "`TrainedModel.predict`, one well", partial(lithodask.load_model(CONFIG).predict, well)
