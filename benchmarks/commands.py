@@ -2,7 +2,7 @@
 
 The inputs are synthetic fields, and the searches are as small as the demo's. The stages' commands
 build one store for each size, and all that follows reads it. Each command starts a cluster of its
-own if it needs one; the API calls share a running one. The first run after an install also compiles.
+own if it needs one; the API calls share a running one. A first run also compiles the kernels.
 """
 
 import contextlib

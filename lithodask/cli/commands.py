@@ -238,7 +238,8 @@ def export(
     overrides: Overrides = None,
 ) -> None:
     """Write a LAS file per well, a table such as that of zones, or models to hand over."""
-    with open_job(config, overrides, preload=FOR_READING) as job:
+    needs_workers = format not in ("model", "shifts")
+    with open_job(config, overrides, preload=FOR_READING if needs_workers else ()) as job:
         from lithodask.cli import display
         from lithodask.commands import export
 
