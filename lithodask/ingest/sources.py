@@ -135,11 +135,15 @@ class FileLister:
             return
         any_depth = parts[0] == "**"
         pattern, *rest = (parts[1:] or ["*"]) if any_depth else parts
-        for name, info in self._children(folder):
-            matches = name == pattern or fnmatch.fnmatchcase(name.lower(), pattern.lower())
+        children = [
+            (name, info, name == pattern or fnmatch.fnmatchcase(name.lower(), pattern.lower()))
+            for name, info in self._children(folder)
+        ]
+        entered = [any_depth or own for _, info, own in children if info["type"] == "directory"]
+        if 2 * sum(entered) > len(entered):  # else it would list much that nobody asked for
+            self._list_at_once(folder)
+        for name, info, matches in children:
             if info["type"] == "directory":
-                if any_depth or matches:
-                    self._list_at_once(folder)
                 if any_depth:
                     yield from self._below(info["name"], parts, (*above, real))
                 if matches and not (any_depth and pattern == "*" and not rest):
