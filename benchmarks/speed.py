@@ -151,6 +151,8 @@ def main(asked: list[str]) -> None:
     with start_cluster(Cluster(workers=CORES)) as client, tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         data = _force2020(client, scratch)
+        with Job(config_of("ordos", scratch / "first"), given_client=client) as job:
+            run(job)  # so that the cluster really is running, with its kernels loaded
         races = (
             race
             for part in (reading, *on_rows, sweep, defaults, small_job, medium_job, large_job)

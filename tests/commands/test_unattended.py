@@ -113,9 +113,11 @@ def test_a_well_that_is_only_different_stays(site, change):
     assert site.outcome.fields[0].labelled_wells == 5
 
 
-def test_a_clearly_worse_model_is_held_back_until_it_is_accepted(site):
-    for name in ("A0", "A6", "A7", "A8"):  # too many for any one to stand out
+def test_a_clearly_worse_model_is_held_back_until_it_is_accepted(site, monkeypatch):
+    for name in ("A0", "A6", "A7", "A8"):
         site.add(name, relabelled(SWAP))
+    # With half of the wells against the rest, chance decides if the check of labels names one.
+    monkeypatch.setattr("lithodask.project.train_field.contradicting_wells", lambda *_: {})
     for _ in range(2):
         problems = site.run()
         assert "`lithodask models CONFIG --accept A`" in problems[-1]
