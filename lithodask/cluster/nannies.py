@@ -11,6 +11,7 @@ from lithodask.cluster.nodes import LocalWorker
 from lithodask.errors import explain
 
 _STARTS = 3
+_SECONDS_TO_CLOSE = 2  # after that, a worker ends with its parent
 
 
 class _Nanny(Nanny):
@@ -42,7 +43,9 @@ def serve(
             fault = explain(faults[0].__cause__ or faults[0]) if faults else ""
             replies.write(fault.encode() + b"\n")
             await ended
-            await asyncio.gather(*(nanny.close() for nanny in nannies), return_exceptions=True)
+            # A nanny that is replacing its worker waits for minutes on a scheduler that is gone.
+            closing = [asyncio.ensure_future(nanny.close()) for nanny in nannies]
+            await asyncio.wait(closing, timeout=_SECONDS_TO_CLOSE)
 
     dask.config.set(config)
     logging.disable(options["silence_logs"] - 1)

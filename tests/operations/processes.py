@@ -15,8 +15,8 @@ LITHODASK = [sys.executable, "-m", "lithodask"]
 PATIENCE = 240  # only a broken test waits this long
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)

@@ -212,7 +212,7 @@ def test_kills_at_random_moments_leave_the_same_predictions(fresh):
             if after_writes(rng.randint(0, 20), fresh, driver):
                 children = family(driver)
                 driver.kill()
-                wait_until(lambda children=children: not any(map(is_running, children)))
+                wait_until(lambda children=children: not any(map(is_running, children)), 60)
             status = driver.wait(PATIENCE)
         assert status in (0, -signal.SIGKILL), (fresh.folder / "log").read_text()
         assert_whole(fresh.store)
