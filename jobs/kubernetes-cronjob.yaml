@@ -21,7 +21,7 @@ spec:
           securityContext: {runAsNonRoot: true, fsGroup: 1000}
           containers:
             - name: lithodask
-              image: registry.example/lithodask:0.4.0
+              image: registry.example/lithodask:0.5.0
               args: [lithodask, run, /work/lithodask.yaml]
               resources:
                 limits: {cpu: "8", memory: 16Gi}

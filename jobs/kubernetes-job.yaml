@@ -18,7 +18,7 @@ spec:
       securityContext: {runAsNonRoot: true}
       containers:
         - name: lithodask
-          image: registry.example/lithodask:0.4.0
+          image: registry.example/lithodask:0.5.0
           args: [lithodask, run, /config/lithodask.yaml]
           envFrom: [{secretRef: {name: lithodask}}]
           resources:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from lithodask.estimators import CoarseToFineClassifier, GeneticSVMClassifier
     from lithodask.project.predict_frame import TrainedModel
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "CoarseToFineClassifier",
     "GeneticSVMClassifier",

@@ -87,8 +87,10 @@ def _ranks(values: Array) -> Array:
     ranks = np.full(values.T.shape, np.nan, np.float32)
     for own, curve in zip(ranks, values.T, strict=True):
         known = np.flatnonzero(~np.isnan(curve))
-        order = known[curve[known].argsort()]
-        ranked = curve[order]
+        # Sorting numbers that hold a reading and then its row is quicker than `argsort`.
+        bits = (curve[known] + np.float32(0)).view(np.int32).astype(np.int64)
+        keys = np.sort(np.where(bits < 0, bits ^ 0x7FFFFFFF, bits) << 32 | known)
+        order, ranked = keys & 0xFFFFFFFF, keys >> 32
         starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))  # of equal readings
         counts = np.diff(starts, append=len(order))
         own[order] = ((starts + counts / 2) / max(1, len(order))).repeat(counts)

@@ -1,7 +1,7 @@
 """Finding wells that share logs: one delivered twice, or a sidetrack and its upper hole."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,16 +35,21 @@ class Profile(Sized):
         sums = np.add.reduceat(np.where(known, values, 0), starts)
         return cls(cells, sums / np.where(counts, counts, np.nan))
 
+    @property
+    def first_rows(self) -> Array:
+        """Of overlapping stretches, the windows. One also starts after each gap."""
+        is_start = (self.cells % _STRIDE == 0) | (np.diff(self.cells, prepend=-np.inf) > 1)
+        return np.flatnonzero(is_start[: max(0, len(self.cells) - _WINDOW + 1)])
+
     @cached_property
     def windows(self) -> tuple[Array, Array, Array]:
-        """Of overlapping stretches: the first cells, the means by curve and cell, and `_reach`.
+        """Their first cells, their means by curve and cell, and their `_reach`."""
+        means = _windows(self.means, rows := self.first_rows)
+        return self.cells[rows], means, _reach(means)
 
-        A stretch also starts after each gap.
-        """
-        is_start = (self.cells % _STRIDE == 0) | (np.diff(self.cells, prepend=-np.inf) > 1)
-        starts = np.flatnonzero(is_start[: max(0, len(self.cells) - _WINDOW + 1)])
-        means = self.means[starts[:, None] + np.arange(_WINDOW)].swapaxes(1, 2)
-        return self.cells[starts], means, _reach(means)
+
+def _windows(means: Array, first_rows: Array) -> Array:
+    return means[first_rows[:, None] + np.arange(_WINDOW)].swapaxes(1, 2)
 
 
 def _reach(windows: Array) -> Array:
@@ -63,25 +68,40 @@ def are_copies(one: Profile, other: Profile) -> bool:
     reach = np.maximum(reach[own], other_reach[theirs])
     agreeing = np.linalg.norm(windows[own] - other_windows[theirs], axis=-1) <= reach
     count = (2 * agreeing.sum(axis=1) > (~np.isnan(reach)).sum(axis=1)).sum()
-    return bool(count and count >= min(_ENOUGH_WINDOWS, len(starts) / 2, len(other_starts) / 2))
+    return _is_enough(count, len(starts), len(other_starts))
 
 
-def _possible_copies(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
-    """The pairs that agree on some curve somewhere, found without trying every pair."""
+def _is_enough(agreeing: int, windows: int, other_windows: int) -> bool:
+    return bool(agreeing and agreeing >= min(_ENOUGH_WINDOWS, windows / 2, other_windows / 2))
+
+
+def _pairs_that_agree(wells: Array, windows: Array) -> set[tuple[int, int]]:
+    """On some curve, of wells whose windows start at one cell. It does not try every pair."""
     from scipy.spatial import KDTree
 
-    by_start = defaultdict(list)
-    for well, profile in enumerate(profiles):
-        for start, window in zip(*profile.windows[:2], strict=True):
-            by_start[start].append((well, window))
-    for found in by_start.values():
-        numbers, windows = (np.array(part) for part in zip(*found, strict=True))
-        for points, reach in zip(windows.swapaxes(0, 1), _reach(windows).T, strict=True):
-            if (usable := ~np.isnan(reach)).sum() > 1:
-                wells, points = numbers[usable].tolist(), points[usable]
-                near = KDTree(points).query_ball_point(points, reach[usable])
-                for one, others in zip(wells, near, strict=True):
-                    yield from ((one, wells[at]) for at in others if wells[at] != one)
+    pairs = set()
+    for every, reach in zip(windows.swapaxes(0, 1), _reach(windows).T, strict=True):
+        if len(usable := np.flatnonzero(~np.isnan(reach))) > 1:
+            points, reach, numbers = every[usable], reach[usable], wells[usable].tolist()
+            tree = KDTree(points)
+            for at in np.flatnonzero(tree.query_ball_point(points, reach, return_length=True) > 1):
+                near = (numbers[other] for other in tree.query_ball_point(points[at], reach[at]))
+                pairs |= {(min(numbers[at], n), max(numbers[at], n)) for n in near}
+    return {(one, other) for one, other in pairs if one != other}
+
+
+def _possible_copies(profiles: Sequence[Profile]) -> list[tuple[int, int]]:
+    """The pairs that agree on some curve in enough windows."""
+    own_rows, sizes = [p.first_rows for p in profiles], [len(p.cells) for p in profiles]
+    counts = [*map(len, own_rows)]
+    wells = np.arange(len(profiles)).repeat(counts)
+    rows = np.concatenate(own_rows) + (np.cumsum(sizes) - sizes)[wells]
+    starts = np.concatenate([p.cells for p in profiles])[rows]
+    means, order = np.concatenate([p.means for p in profiles]), starts.argsort()
+    agreeing: Counter[tuple[int, int]] = Counter()
+    for level in np.split(order, np.flatnonzero(np.diff(starts[order])) + 1):
+        agreeing.update(_pairs_that_agree(wells[level], _windows(means, rows[level])))
+    return [(a, b) for (a, b), count in agreeing.items() if _is_enough(count, counts[a], counts[b])]
 
 
 def copy_groups(profiles: Sequence[Profile], identifiers: Sequence[Sequence[str]]) -> Array:
@@ -89,7 +109,7 @@ def copy_groups(profiles: Sequence[Profile], identifiers: Sequence[Sequence[str]
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    pairs = {(min(pair), max(pair)) for pair in _possible_copies(profiles)}
+    pairs = _possible_copies(profiles)
     links = [(one, other) for one, other in pairs if are_copies(profiles[one], profiles[other])]
     first_with: dict[str, int] = {}
     for well, numbers in enumerate(identifiers):

@@ -1,25 +1,39 @@
-"""The cheapest way to lay one sequence along another, by dynamic programming."""
+"""The cheapest way to lay one sequence along another, by dynamic programming.
 
-from typing import NamedTuple
+Costs are whole numbers of 16 bits, so that the processor works on sixteen pairs at once. For that,
+the second sequence is cut into `_LANES` stretches, which are interleaved: the item before any item
+then lies `_LANES` places before it, and a running minimum no longer waits for its last step.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import int16, uint16, uint32
 
 from lithodask.arrays import Array
 
-_PADDING = 3  # the shortest jump
+STEPS = 60
+"""To a unit of cost. Values have four times as many."""
+LARGEST = 40.0
+"""A value further from zero counts as this."""
+_LANES = 16
+_BEFORE = 2 * _LANES  # places that repeat the last two items of each earlier stretch
 _AT_ONCE = 5  # variables that are compared in one pass
+_MISSING = 2**14 - 1  # the two sequences take opposite signs, so it is far from everything
+_BEHIND = 60_000  # a path that trails the best by more steps is taken to trail by these
+_NEVER = 64_000
 
 
 class Costs(NamedTuple):
-    """What a path pays, in the units of the values."""
+    """What a path pays, in the units of the values. None may exceed 5."""
 
     repeat: float = 0.25
     """For matching an item to the same one as the item before it."""
     skip: float = 0.15
     """For passing over one item."""
     jump: float = 3.0
-    """For passing over any more."""
+    """For passing over any more. It is at least as much as each of the two above."""
     most: float = 3.0
     """The largest difference that one variable can add."""
     unknown: float = 1.0
@@ -32,7 +46,7 @@ class Items(NamedTuple):
     """A sequence of fewer than 2**15 items."""
 
     values: Array
-    """Variables by items, float32; NaN where missing."""
+    """At most 25 variables by items; NaN where missing."""
     ties: Array
     """Kinds of tie by items, int16; negative for none."""
 
@@ -40,90 +54,142 @@ class Items(NamedTuple):
 def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Array]:
     """For each item of `first`, its match in `second`, and the difference between the two.
 
-    That is the mean gap in the variables that both have, plus the cost of their ties. Matches never
-    go backwards, and may start and end anywhere. Neither sequence may be empty. Time is the product
-    of the two lengths, and memory four bytes times that product.
+    That is the mean gap in the variables that both have, plus the cost of their ties, rounded to
+    `STEPS`. Matches never go backwards, and may start and end anywhere. Neither sequence may be
+    empty. Time is the product of the two lengths, and memory two bytes times that product.
     """
     rows, columns = first.values.shape[1], second.values.shape[1]
     if (len(first.values), len(first.ties)) != (len(second.values), len(second.ties)):
         raise ValueError("the two sequences have different variables")  # the loops check no bounds
-    totals, room = np.empty((rows + 1, _PADDING + columns), "f4"), np.empty((4, columns), "f4")
-    totals[:, :_PADDING], totals[0] = np.inf, 0
-    paid = Costs._make(np.array(costs, np.float32))
-    _fill_totals(_padded(first), _padded(second), paid, room, totals)
-    path, differences = np.empty(rows, np.int16), np.empty(rows, np.float32)
-    _trace_back(totals, paid, int(totals[-1].argmin()), path, differences)
-    return path, differences
+    length = max(2, -(-columns // _LANES))
+    items = np.arange(length * _LANES, dtype="u2").reshape(_LANES, length).T.ravel()  # by place
+    own = _whole(first, _MISSING)
+    other = Items(*(part.take(items, 1, mode="clip") for part in _whole(second, -_MISSING)))
+    totals = np.empty((rows + 1, _BEFORE + len(items)), "u2")
+    totals[0], room = 0, np.zeros((6, _LANES + len(items)), "u2")
+    paid, lowered = Costs._make(round(STEPS * cost) for cost in costs), np.empty(rows, "u2")
+    _fill_totals(own, other, items < columns, paid, room, totals, lowered)
+    path, steps = np.empty(rows, np.int16), np.empty(rows, np.float32)
+    _trace_back(totals, lowered, items, paid, int(totals[-1, _BEFORE:].argmin()), path, steps)
+    return path, steps / STEPS
 
 
-def _padded(items: Items) -> Items:
+def _whole(items: Items, missing: int) -> Items:
     variables, length = items.values.shape
-    values = np.full((variables + -variables % _AT_ONCE, length), np.nan, np.float32)
-    values[:variables] = items.values
+    values = np.full((variables + -variables % _AT_ONCE, length), missing, np.int16)
+    scaled = np.rint(items.values.astype(np.float32).clip(-LARGEST, LARGEST) * (4 * STEPS))
+    np.copyto(values[:variables], scaled, "unsafe", where=~np.isnan(scaled))
     return Items(values, np.ascontiguousarray(items.ties, np.int16))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _fill_totals(first: Items, second: Items, costs: Costs, room: Array, totals: Array) -> None:
-    """Below a line of zeros and after `_PADDING`: the least cost of a path to each pair of items.
+def _fill_totals(
+    first: Items,
+    second: Items,
+    is_item: Array,
+    costs: Costs,
+    room: Array,
+    totals: Array,
+    lowered: Array,
+) -> None:
+    """Below a line of zeros: the least cost of a path to each pair, less all `lowered` so far.
 
-    The inner loop takes a missing variable for the largest gap. `scales` and `offsets` turn that
-    sum into the difference, and hold for as long as the items have the same variables and ties.
+    The inner loop takes a missing variable for the largest gap. `starts`, `scales` and `offsets`
+    turn that sum into the difference, for as long as the items have the same variables and ties.
     """
-    own, other, columns, zero = first.values, second.values, room.shape[1], np.float32(0)
-    scales, offsets, jumps, gaps = room[0], room[1], room[2], room[3]
+    own, other, places = first.values, second.values, len(is_item)
+    starts, scales, offsets, gaps = room[0], room[1], room[2], room[3]
+    jumps, least = room[4], room[5]  # running minima, of the line above and of this one
+    most, skip = int16(4 * costs.most), uint16(costs.skip)
+    repeat, jump = uint16(costs.repeat), uint16(costs.jump)
     for row in range(own.shape[1]):
         is_new = row == 0
         for variable in range(len(own)):
-            is_new |= np.isnan(own[variable, row]) != np.isnan(own[variable, row - 1])
+            is_new |= (own[variable, row] == _MISSING) != (own[variable, row - 1] == _MISSING)
         for kind in range(len(first.ties)):
             is_new |= first.ties[kind, row] != first.ties[kind, row - 1]
         if is_new:
-            for j in range(columns):
-                known = zero
-                for variable in range(len(own)):
-                    known += np.float32(not np.isnan(own[variable, row] - other[variable, j]))
-                scales[j] = scale = np.float32(1) / known if known else zero
-                excess = (np.float32(len(own)) - known) * costs.most * scale
-                offsets[j] = -excess if known else costs.unknown
+            for i in range(places):
+                gaps[i] = 0
+            for variable in range(len(own)):
+                for i in range(places if own[variable, row] != _MISSING else 0):
+                    gaps[i] += other[variable, i] != -_MISSING
+            for i in range(places):
+                known = gaps[i]
+                starts[i] = 2 * known - (len(own) - known) * most  # the first part rounds
+                scales[i] = uint16(np.float32(2**14) / np.float32(known) + 0.99) if known else 0
+                offsets[i] = (0 if known else costs.unknown) if is_item[i] else _NEVER - _BEHIND
             for kind in range(len(first.ties)):
                 tie = first.ties[kind, row]
-                for j in range(columns if tie >= 0 else 0):
-                    offsets[j] += costs.tie if second.ties[kind, j] != tie else zero
+                for i in range(places if tie >= 0 else 0):
+                    offsets[i] += costs.tie if second.ties[kind, i] != tie else 0
 
-        above, line, least = totals[row], totals[row + 1], np.float32(np.inf)
-        for j in range(columns):
-            jumps[j] = least = above[j] if above[j] < least else least
-        most, skip, repeat, jump = costs.most, costs.skip, costs.repeat, costs.jump
-        for start in range(0, len(own), _AT_ONCE):
-            some, theirs = own[start:, row], other[start:]
-            values = some[0], some[1], some[2], some[3], some[4]
-            for j in range(columns):
-                total = gaps[j] if start else zero
-                for variable in range(_AT_ONCE):
-                    gap = abs(values[variable] - theirs[variable, j])
-                    total += gap if gap < most else most
-                gaps[j] = total
-        for j in range(columns):
-            a, b = above[j + 2], above[j + 1] + skip
-            c, d = above[j + 3] + repeat, jumps[j] + jump
-            a, c = a if a < b else b, c if c < d else d
-            line[j + _PADDING] = gaps[j] * scales[j] + offsets[j] + (a if a < c else c)
+        above, line, lowest = totals[row], totals[row + 1], uint16(_NEVER)
+        for i in range(_BEFORE):
+            above[i] = above[places + i - 1]
+        above[0] = above[_LANES] = _NEVER
+        for lane in range(_LANES):
+            jumps[lane], lowest = lowest, min(lowest, least[places + lane])
+            least[lane] = _NEVER
+        lowered[row], sums = lowest, starts
+        for start in range(0, len(own) - _AT_ONCE, _AT_ONCE):
+            values, theirs = _five(own, start, row), other[start:]
+            for i in range(places):
+                gaps[i] = _added(sums[i], values, theirs, i, most)
+            sums = gaps
+        values, theirs = _five(own, len(own) - _AT_ONCE, row), other[len(own) - _AT_ONCE :]
+        for i in range(places):
+            total = _added(sums[i], values, theirs, i, most)
+            difference = uint16(uint32(uint32(total) * uint32(scales[i])) >> 16) + offsets[i]
+            same = above[i + _BEFORE]
+            jumps[i + _LANES] = earlier = min(jumps[i], same)
+            near = min(above[i + _LANES], uint16(above[i] + skip))
+            far = min(uint16(same + repeat), uint16(earlier + jump))
+            total = uint16(min(uint16(min(near, far) - lowest), uint16(_BEHIND)) + difference)
+            line[i + _BEFORE], least[i + _LANES] = total, min(least[i], total)
+
+
+@njit(nogil=True)
+def _five(values: Array, start: int, row: int) -> tuple:
+    some = values[start:, row]
+    return some[0], some[1], some[2], some[3], some[4]
+
+
+@njit(nogil=True)
+def _added(total: Any, values: tuple, others: Array, place: int, most: Any) -> Any:
+    """The total with the gaps of five variables."""
+    for variable in range(_AT_ONCE):
+        gap = int16(values[variable] - others[variable, place])
+        total = uint16(total + min(max(gap, int16(-gap)), most))
+    return total
 
 
 @njit(cache=True, nogil=True)
-def _trace_back(totals: Array, costs: Costs, at: int, path: Array, differences: Array) -> None:
+def _trace_back(
+    totals: Array, lowered: Array, items: Array, costs: Costs, place: int, path: Array, steps: Array
+) -> None:
+    """From a `place` in the last line. `items` is the item at each place."""
+    length, at = len(items) // _LANES, np.int64(items[place])
     for row in range(len(path) - 1, -1, -1):
-        above, came = totals[row], at - 1
-        least = above[came]
-        if above[at - 2] + costs.skip < least:
-            came, least = at - 2, above[at - 2] + costs.skip
-        if above[at] + costs.repeat < least:
-            came, least = at, above[at] + costs.repeat
-        cheaper = np.int32(0)
-        for j in range(at - 2):
-            cheaper = np.int32(cheaper + (above[uint64(j)] + costs.jump < least))
-        for j in range(at - 2 if cheaper else 0):
-            if above[j] + costs.jump < least:
-                came, least = j, above[j] + costs.jump
-        path[row], differences[row], at = at - _PADDING, totals[row + 1, at] - least, came
+        above, here = totals[row], _BEFORE + at % length * _LANES + at // length
+        came, least = at - 1, np.int64(above[here - _LANES])
+        if above[here - _BEFORE] + costs.skip < least:
+            came, least = at - 2, above[here - _BEFORE] + costs.skip
+        if above[here] + costs.repeat < least:
+            came, least = at, above[here] + costs.repeat
+        if lowered[row] + costs.jump < least:
+            total, item = divmod(_cheapest_before(at - 2, above, items), 2**16)
+            if total + costs.jump < least:
+                came, least = item, total + costs.jump
+        step = np.int64(totals[row + 1, here]) + np.int64(lowered[row]) - least
+        path[row], steps[row], at = at, max(0, step), came
+
+
+@njit(nogil=True)
+def _cheapest_before(item: int, line: Array, items: Array) -> Any:
+    """The least total among the earlier items, with its item in the last 16 bits."""
+    best = none = uint32(2**32 - 1)
+    for i in range(len(items)):
+        both = uint32(uint32(line[i + _BEFORE]) << 16 | items[i])
+        best = min(best, both if np.int32(items[i]) < np.int32(item) else none)
+    return np.int64(best)

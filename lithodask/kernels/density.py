@@ -8,6 +8,7 @@ from lithodask.arrays import Array
 from lithodask.kernels.nearest import NeighbourIndex
 
 _TINY = 1e-10  # as in scikit-learn
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _reach(distances: Array, nearest: Array, radius: Array) -> Array:
@@ -66,5 +67,10 @@ class Neighbourhood:
 def distinct(points: Array, columns: Array) -> Array:
     """Those columns of the points that have them all, with each repeated point once."""
     own = np.ascontiguousarray(points[~np.isnan(points[:, columns]).any(axis=1)][:, columns]) + 0
-    rows = own.view(f"V{own.itemsize * len(columns)}")
-    return own[np.sort(np.unique(rows, return_index=True)[1])]
+    # Sorting whole rows is slow, so only those that share a checksum are compared.
+    checksums = own.view(np.uint32) @ (_MIXER ** np.arange(1, len(columns) + 1, dtype=np.uint64))
+    order = checksums.argsort()
+    is_repeat = np.diff(checksums[order]) == 0
+    alike = np.union1d(order[1:][is_repeat], order[:-1][is_repeat])
+    first = np.unique(own[alike].view(f"V{own.itemsize * len(columns)}"), return_index=True)[1]
+    return np.delete(own, np.delete(alike, first), axis=0)

@@ -17,6 +17,7 @@ from lithodask.kernels.along_depth import cells
 from lithodask.models import KINDS
 from lithodask.models.answer import Blend, answer
 from lithodask.models.base import Model, Prediction, Wells
+from lithodask.models.within_beds import predict_within_beds
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import WellLogs
 
@@ -54,6 +55,8 @@ class FieldModel(Sized):
     members: dict[str, Model]
     blend: Blend
     costs: Array | None
+    within_beds: bool
+    """Whether the members answer by `predict_within_beds`."""
 
     def wells(
         self, logs: WellLogs, identifiers: Sequence[str] = ()
@@ -85,7 +88,10 @@ class FieldModel(Sized):
         return [*(every[column].sources for column in self.scaler.kept), *lent]
 
     def member_predictions(self, logs: WellLogs, wells: Wells) -> dict[str, Prediction]:
-        return {name: member.predict(wells) for name, member in self.members.items()}
+        return {
+            name: predict_within_beds(member, wells) if self.within_beds else member.predict(wells)
+            for name, member in self.members.items()
+        }
 
     def predict(
         self, logs: WellLogs, flag_above: float, identifiers: Sequence[str] = ()
@@ -136,6 +142,7 @@ class FieldModel(Sized):
             "members": {name: member.save() for name, member in self.members.items()},
             "blend": asdict(self.blend),
             "costs": self.costs,
+            "within_beds": self.within_beds,
         }
         return fitted, {"reference": points, "neighbours": labelled}
 
@@ -153,4 +160,5 @@ class FieldModel(Sized):
             {name: KINDS[name].load(saved) for name, saved in fitted["members"].items()},
             Blend(**fitted["blend"]),
             fitted["costs"],
+            fitted["within_beds"],
         )

@@ -19,7 +19,7 @@ from lithodask.store.wells import WellRecord, samples_digest, well_digest
 from lithodask.wells.classes import Classes
 from lithodask.wells.label_edits import LabelEdits
 
-METHOD = 3
+METHOD = 4
 """Raise it with any change to the code or the defaults that gives another model."""
 FEWEST_TO_CHECK = 3  # of two wells that disagree, either could be the wrong one
 

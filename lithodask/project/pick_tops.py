@@ -26,7 +26,7 @@ from lithodask.project.picking_score import (
     wells_to_hold_out,
     widening_of,
 )
-from lithodask.project.top_sources import TopSources
+from lithodask.project.top_sources import CACHES, TopSources
 from lithodask.store.dataset import WellKey
 from lithodask.store.files import safe_name
 from lithodask.store.layout import Store
@@ -82,7 +82,7 @@ def _place(key: WellKey, store: Store, chosen: FeatureSet) -> list[float]:
 def top_neighbours(job: Job, sources: TopSources) -> TopNeighbours | None:
     """Where each well lies is kept under `state/`, so that one new well does not read them all."""
     chosen = feature_set_of(sources.wells, Learning(curves=sources.curves), job.config.catalogue)
-    chosen, file = replace(chosen, coordinates=True), f"state/tops/{safe_name(sources.field)}.json"
+    chosen, file = replace(chosen, coordinates=True), f"{CACHES}/{safe_name(sources.field)}.json"
     wanted = {(sources.field, w): digest(own, asdict(chosen)) for w, own in sources.digests.items()}
     known = job.store.folder.read_index(file)
     places = {own: known[own] for own in wanted.values() if own in known}
@@ -112,7 +112,7 @@ def held_out_picks(well: WellRecord, store: Store, neighbours: TopNeighbours) ->
 
 def _score(job: Job, sources: TopSources, neighbours: TopNeighbours) -> PickingScore | None:
     """It is kept under `state/` until the wells with tops change."""
-    file, own = f"state/tops/{safe_name(sources.field)}.score.json", digest(neighbours.wells)
+    file, own = f"{CACHES}/{safe_name(sources.field)}.score.json", digest(neighbours.wells)
     if known := job.store.folder.read_index(file).get(own):
         return known
     wells, tested = wells_to_hold_out(sources.wells), []

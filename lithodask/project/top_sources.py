@@ -10,7 +10,8 @@ from lithodask.project.field import Field
 from lithodask.store.files import Folder, safe_name
 from lithodask.store.wells import WellRecord
 
-_CACHES = "state/tops"
+CACHES = "state/tops"
+_METHOD = 2  # raised when the same wells would be picked otherwise, so that they are picked again
 _READ = ("depth", "base", "padding", "formation", "formation_group", "well_x", "well_y")
 
 
@@ -29,7 +30,7 @@ class TopSources:
     def digests(self) -> dict[str, str]:
         """By well, of all that picking reads of it."""
         columns = *_READ, *self.curves
-        return {w.well: digest([*map(w.digests.get, columns)], w.tops) for w in self.wells}
+        return {w.well: digest(_METHOD, [*map(w.digests.get, columns)], w.tops) for w in self.wells}
 
     @cached_property
     def digest(self) -> str:
@@ -47,5 +48,5 @@ def top_sources(config: Config, field: Field) -> TopSources | None:
 
 def trim_top_caches(folder: Folder, fields: Iterable[str]) -> None:
     """Remove what `pick_tops` has noted of all but these fields."""
-    wanted = tuple(f"{_CACHES}/{safe_name(field)}." for field in fields)
-    folder.remove_all(name for name in folder.infos(_CACHES) if not name.startswith(wanted))
+    wanted = tuple(f"{CACHES}/{safe_name(field)}." for field in fields)
+    folder.remove_all(name for name in folder.infos(CACHES) if not name.startswith(wanted))

@@ -1,7 +1,7 @@
 """Reading models of earlier formats. Their files are left as they are.
 
 Format 1, which lithodask 0.1 and 0.2 wrote, names Python classes, and finds features by their
-positions. Format 2 is of lithodask 0.3.
+positions. Format 2 is of lithodask 0.3, and format 3 of 0.4.
 """
 
 from collections.abc import Iterator
@@ -26,11 +26,11 @@ _DEFAULTS = {"search": {"boosted_trees": {"rounds": 100, "max_depth": 6, "max_sa
 """Those that have changed since."""
 
 
-def fitted_of_format_2(fitted: dict[str, Any]) -> dict[str, Any]:
-    """Such a model asks all of its trees for every sample."""
-    if trees := fitted["members"].get("extra_trees"):
+def fitted_of_format(number: int, fitted: dict[str, Any]) -> dict[str, Any]:
+    """As today's format has it. A model takes no shortcut that it was not scored with."""
+    if number < 3 and (trees := fitted["members"].get("extra_trees")):
         trees["stops_early"] = False
-    return fitted
+    return fitted | {"within_beds": False} if number < 4 else fitted
 
 
 def card_of_format_1(card: dict[str, Any]) -> dict[str, Any]:
@@ -148,5 +148,5 @@ def model_of_format_1(described: Any, arrays: dict[str, Array]) -> FieldModel:
     }
     if boosted := old["members"].get("boosted_trees"):
         boosted["forests"] = [boosted.pop("forest")]
-    model = ModelOfFormat1.load(fitted_of_format_2(fitted), {"reference": reference["points"]})
+    model = ModelOfFormat1.load(fitted_of_format(1, fitted), {"reference": reference["points"]})
     return replace(model, usual_curves=old["usual_curves"])

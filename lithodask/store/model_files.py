@@ -65,8 +65,7 @@ def model_in(files: Mapping[str, bytes], card: dict[str, Any]) -> LoadedModel:
             model = migration.model_of_format_1(*read("model"))
         else:
             kind = migration.ModelOfFormat1 if card["method"] == 1 else FieldModel
-            fitted = with_arrays(*read("model"))
-            fitted = migration.fitted_of_format_2(fitted) if card["format"] == 2 else fitted
+            fitted = migration.fitted_of_format(card["format"], with_arrays(*read("model")))
             model = kind.load(fitted, with_arrays(*read("samples")))
         check_arrays(model)
         return LoadedModel(model, card, arrays_of(files["held_out.npz"], "held_out.npz"))

@@ -11,7 +11,7 @@ from lithodask.digests import digest, digest_bytes
 from lithodask.errors import DamagedFileError, LithodaskError
 from lithodask.store.files import Folder, safe_name
 
-MODEL_FORMAT = 3
+MODEL_FORMAT = 4
 CARD = "card.json"
 _HISTORY = "history.json"
 _INDEX = "state/models.json"

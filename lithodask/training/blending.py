@@ -1,6 +1,5 @@
 """Choosing the blend and its calibration from the models' held-out predictions."""
 
-import bisect
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -85,10 +84,20 @@ def score_blends(
     folds: Folds, fold: int, predictions: Predictions, candidates: list[dict]
 ) -> Array:
     """For each candidate blend: how many of the fold's answers are right, and of how many."""
+    return np.array(tally_blends(folds, fold, [(predictions, Blend(**c)) for c in candidates]))
+
+
+def tally_blends(
+    folds: Folds, fold: int, blends: Sequence[tuple[Predictions, Blend]]
+) -> list[list[float]]:
+    """The same, for blends that each have predictions of their own."""
     wells, shares = folds.places(folds.held_out_rows(fold)), folds.class_shares(fold)
-    labelled, own = wells.label >= 0, {name: p[: len(wells)] for name, p in predictions.items()}
-    answers = (answer(wells, own, Blend(**each), shares).answer for each in candidates)
-    return np.array([tally(found[labelled], wells.label[labelled]) for found in answers])
+    labelled, tallies = wells.label >= 0, []
+    for predictions, blend in blends:
+        own = {name: each[: len(wells)] for name, each in predictions.items()}
+        found = answer(wells, own, blend, shares).answer
+        tallies.append(tally(found[labelled], wells.label[labelled]))
+    return tallies
 
 
 def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
@@ -107,11 +116,16 @@ def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     gap = trust * measured + (1 - trust) * _USUAL_GAP
     wanted = prediction.confidence[rows].mean() + (gap if gap * measured > 0 else 0)
 
-    def excess(power: float) -> float:
-        return Prediction(sharpen(probabilities, power), answers).confidence.mean() - wanted
+    def miss(at: int) -> float:
+        return abs(
+            Prediction(sharpen(probabilities, _POWERS[at]), answers).confidence.mean() - wanted
+        )
 
-    above = bisect.bisect(_POWERS, 0.0, key=excess)  # confidence rises with the power
-    return float(min(_POWERS[max(0, above - 1) : above + 1], key=lambda power: abs(excess(power))))
+    # Confidence need not rise with the power, since an answer need not be the likeliest class.
+    best = min(range(0, len(_POWERS), 8), key=miss)
+    for step in (4, 2, 1):
+        best = min(np.clip([best - step, best, best + step], 0, len(_POWERS) - 1), key=miss)
+    return float(_POWERS[best])
 
 
 @dataclass(frozen=True)

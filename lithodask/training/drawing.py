@@ -43,7 +43,7 @@ from lithodask.wells.curve_facts import is_logarithmic, is_of_borehole
 from lithodask.wells.logs import WellLogs, class_numbers, delivered_numbers, logs_of
 
 MOST_NEIGHBOUR_WELLS = 1000
-"""That a model keeps, to read other wells beside."""
+"""That a model keeps, to read other wells beside. They also give the order of the units."""
 _WELLS_PER_TASK = 6  # at most
 _SMOOTHING_REACH = 3  # lengths, past which a neighbour counts for under a twentieth
 _SPARE_NEIGHBOURS = 1.25  # are correlated, since a fold holds some of them out
@@ -71,6 +71,14 @@ class _Sampling:
         table, classes = self.read(key), self.classes
         logs = logs_of(table, self.feature_set.curves)
         return logs, class_numbers(table, classes), delivered_numbers(table, classes)
+
+
+@dataclass(frozen=True)
+class _SurveyedWell(Sized):
+    identifiers: list[str]
+    profile: Profile
+    lender: LabelledWell | None
+    """If the model may keep it as a neighbour."""
 
 
 @dataclass(frozen=True)
@@ -146,27 +154,31 @@ def _class_rates(
     ]
 
 
-def _survey_wells(sampling: _Sampling, records: list[WellRecord]) -> list[LabelledWell]:
-    found, chosen = [], sampling.feature_set
-    for record in records:
-        logs, label, _ = sampling.well((record.field, record.well))
-        blocked, profile = BlockedWell.of(logs, chosen), Profile.of(logs, chosen)
-        shares = blocked.class_shares(logs, label, len(sampling.classes.names))
-        found.append(LabelledWell(record.well, identifiers_of(record), blocked, profile, shares))
-    return found
+def _survey_well(sampling: _Sampling, record: WellRecord, lends: bool) -> _SurveyedWell:
+    logs, label, _ = sampling.well((record.field, record.well))
+    known_by, profile = identifiers_of(record), Profile.of(logs, sampling.feature_set)
+    if not lends:
+        return _SurveyedWell(known_by, profile, None)
+    blocked = BlockedWell.of(logs, sampling.feature_set)
+    shares = blocked.class_shares(logs, label, len(sampling.classes.names))
+    lender = LabelledWell(record.well, known_by, blocked, profile, shares)
+    return _SurveyedWell(known_by, profile, lender)
 
 
-def _survey(sampling: _Sampling, batches: list[list[LabelledWell]], labelled: list[int]) -> _Survey:
+def _survey_wells(sampling: _Sampling, wells: list[tuple]) -> list[_SurveyedWell]:
+    return [_survey_well(sampling, *well) for well in wells]
+
+
+def _survey(sampling: _Sampling, batches: list[list[_SurveyedWell]]) -> _Survey:
     wells, settings = [*itertools.chain(*batches)], sampling.settings
     groups = copy_groups([well.profile for well in wells], [well.identifiers for well in wells])
-    if not settings.features.context:
-        return _Survey(sampling.feature_set, groups, None, [])
-    units = stratigraphic_order([wells[number].blocked for number in labelled])
+    lenders = {number: well.lender for number, well in enumerate(wells) if well.lender}
+    units = stratigraphic_order([well.blocked for well in lenders.values()])
     chosen, count = replace(sampling.feature_set, units=units), settings.features.neighbours
-    if not count or settings.validation.split != "wells":
+    if not (lenders and count) or settings.validation.split != "wells":
         return _Survey(chosen, groups, None, [])
-    kept, classes = sorted(labelled[:MOST_NEIGHBOUR_WELLS]), len(sampling.classes.names)
-    neighbours = Neighbours(count, classes, bool(units), [wells[n] for n in kept], groups[kept])
+    kept, classes = [*lenders], len(sampling.classes.names)
+    neighbours = Neighbours(count, classes, bool(units), [*lenders.values()], groups[kept])
     return _Survey(chosen, groups, neighbours, kept)
 
 
@@ -327,8 +339,11 @@ def load_training_set(
         wells=len(wells),
     )
     parts = tasks.parts(len(wells), max(2, len(wells) / _WELLS_PER_TASK / tasks.threads))
-    surveyed = [tasks.submit(_survey_wells, sampling, list(wells[part])) for part in parts]
-    survey = tasks.submit(_survey, sampling, surveyed, _shuffled(wells, settings.seed))
+    lenders = set(_shuffled(wells, settings.seed)[: MOST_NEIGHBOUR_WELLS * chosen.context])
+    marked = [(well, number in lenders) for number, well in enumerate(wells)]
+    survey = tasks.submit(
+        _survey, sampling, [tasks.submit(_survey_wells, sampling, marked[part]) for part in parts]
+    )
     keys, whole = [(well.field, well.well) for well in wells], _whole_wells(own, settings)
     numbered = [(number, key, number in whole) for number, key in enumerate(keys)]
     batches = [tasks.submit(_draw_wells, sampling, survey, numbered[part]) for part in parts]

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from lithodask.models.base import (
     combinations,
 )
 from lithodask.models.field_model import NEIGHBOURS, FieldModel
+from lithodask.models.within_beds import predict_within_beds
 from lithodask.training.blending import HeldOut, blend_candidates, choose_blend, score_blends
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.grid import grid_search
@@ -96,10 +98,13 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
 def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     model, fold = fit(folds, *arguments), arguments[-1].fold
     wells = folds.wells(folds.predicted_rows(fold), fold)
-    found = {"prediction": vars(model.predict(wells))}
+    predict = (
+        partial(predict_within_beds, model) if folds.data.feature_set.context else model.predict
+    )
+    found = {"prediction": vars(predict(wells))}
     if folds.data.neighbours and not model.holds_samples:
         wells.features[:, -folds.data.neighbours.width :] = np.nan
-        found["without_neighbours"] = vars(model.predict(wells))
+        found["without_neighbours"] = vars(predict(wells))
     return {**found, "importance": _importance(model, folds, fold)}
 
 
@@ -131,7 +136,8 @@ def _field_model(
     fitted = {name: KINDS[name].load(saved) for name, saved in members.items()}
     shared = data.feature_set, data.scaler, data.classes, folds.class_shares(), data.reference
     neighbours = data.neighbours and data.neighbours.only(folds.lending())
-    return FieldModel(*shared, lof_k, neighbours, fitted, blend, costs), held_out
+    model = FieldModel(*shared, lof_k, neighbours, fitted, blend, costs, data.feature_set.context)
+    return model, held_out
 
 
 def _held_out_scores(held_out: HeldOut, folds: Folds, costs: Array | None) -> dict[str, Any]:

@@ -40,7 +40,10 @@ def logs_of(table: pa.Table, curves: Sequence[str]) -> WellLogs:
         return name in table.column_names and table[name].null_count < len(table)
 
     def names(name: str) -> Array | None:
-        return pc.fill_null(table[name], "").to_numpy().astype(str) if has(name) else None
+        if not has(name):
+            return None
+        spellings, which = spellings_of(table, name)
+        return np.array([*spellings, ""])[which]
 
     readings = numbers(*curves).astype(np.float32)
     readings[padding_of(table)] = np.nan

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
-from lithodask.kernels.alignment import Costs, Items, cheapest_path
+from lithodask.kernels.alignment import STEPS, Costs, Items, cheapest_path
 
 COSTS = Costs(jump=0.8)
 
@@ -28,7 +28,7 @@ def step_costs(steps):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_path_is_as_cheap_as_scipys_shortest(seed):
     rng = np.random.default_rng(seed)
-    rows, columns = rng.integers(1, 18, 2)
+    rows, columns = rng.integers(1, 14), rng.integers(1, [5, 40, 70][seed % 3])
     first, second = (drawn(rng, length, 1 + seed % 11, seed % 3) for length in (rows, columns))
     table = every_difference(first, second)
     graph = np.full((rows, columns, rows, columns), np.inf)
@@ -40,5 +40,19 @@ def test_the_path_is_as_cheap_as_scipys_shortest(seed):
 
     path, differences = cheapest_path(first, second, COSTS)
 
-    np.testing.assert_allclose(differences, table[np.arange(rows), path], atol=1e-5)
-    assert differences.sum() + step_costs(np.diff(path)).sum() == pytest.approx(shortest, rel=1e-5)
+    exact = table[np.arange(rows), path]
+    np.testing.assert_allclose(differences, exact, atol=0.9 / STEPS)
+    cost = exact.sum() + step_costs(np.diff(path)).sum()
+    assert cost == pytest.approx(shortest, abs=rows / 2 / STEPS)  # each is rounded
+
+
+def test_the_longest_wells_are_followed_across_a_missing_section():
+    """Their costs add up to more than 16 bits hold."""
+    rng, ties = np.random.default_rng(0), np.empty((0, 3000), np.int16)
+    values, kept = rng.normal(0, 9, (5, 3000)), np.delete(np.arange(3000), slice(1000, 1200))
+    own = Items(values[:, kept] + 0.5, ties[:, kept])
+
+    path, differences = cheapest_path(own, Items(values, ties), Costs())
+
+    np.testing.assert_array_equal(path, kept)
+    np.testing.assert_allclose(differences, 0.5)

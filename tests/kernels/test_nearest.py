@@ -10,6 +10,7 @@ from lithodask.kernels.nearest import NeighbourIndex
 def test_the_distances_are_scipys(axes, points):
     rng = np.random.default_rng([axes, points])
     known, queries = (rng.standard_t(3, (n, axes)).astype(np.float32) for n in (points, 60))
+    queries[30:] = queries[30] + np.cumsum(queries[30:], axis=0) / 50  # alike, as down a well
     known = known.round(1) if axes == 2 else known  # many ties
     queries[:3], count = [known[0], known[-1], np.full(axes, 1e9)], min(points, rng.integers(1, 90))
 

@@ -11,11 +11,10 @@ from lithodask.config.learning import Learning
 from lithodask.digests import derive_seed, digest
 from lithodask.experiments.contenders import as_seen_by, baseline_rows, members_of
 from lithodask.models import KINDS
-from lithodask.models.answer import Blend, answer
+from lithodask.models.answer import Blend
 from lithodask.models.base import Prediction
-from lithodask.training.blending import blend_candidates
+from lithodask.training.blending import blend_candidates, tally_blends
 from lithodask.training.cross_validation import Folds, Removal, Split
-from lithodask.training.scoring import tally
 
 BLEND_SETTINGS = {"mix", "smoothing", "balance", "rare_odds"}
 """Those of `features` that change no fit."""
@@ -103,11 +102,10 @@ def blend_tallies(
     folds: Folds, trials: Sequence[Trial], fold: int, *members: dict[str, Prediction]
 ) -> list[list[float]]:
     """Each trial's `tally` on a fold, from `member_predictions` for each of its members."""
-    wells, shares, tallies = folds.held_out(fold), folds.class_shares(fold), []
+    blends = []
     for trial in trials:
         fits = zip(trial.fits.items(), members, strict=True)
         predictions = {name: variants[fit.variant] for (name, fit), variants in fits}
         blend = Blend(**blend_candidates(list(predictions), trial.settings.features)[0])
-        found, labelled = answer(wells, predictions, blend, shares), wells.label >= 0
-        tallies.append(tally(found.answer[labelled], wells.label[labelled]))
-    return tallies
+        blends.append((predictions, blend))
+    return tally_blends(folds, fold, blends)
