@@ -51,6 +51,18 @@ def _command_line(config: Path, settings: list[str], workers: int = CORES) -> tu
     return timed(lambda: _output("-m", "lithodask", "run", config, "--json", *options))
 
 
+def _best_of_searches(store: Path) -> float:
+    """As the script scores itself: each field's best candidate, on the folds that chose it."""
+    searches = (
+        json.loads(card.read_text())["searches"] for card in store.glob("models/*/*/card.json")
+    )
+    best = [
+        max(*own["extra_trees"]["coarse"]["accuracy"], *own["svm"]["svm"]["accuracy"])
+        for own in searches
+    ]
+    return float(np.mean(best))
+
+
 def _whole_job(
     client: Client,
     scratch: Path,
@@ -66,6 +78,9 @@ def _whole_job(
     settings = [*settings, *AS_THE_SCRIPT]
     ours, outcome = _command_line(config, [*settings, f"store={scratch / name}-command"])
     agreement = _agreement(np.mean([field["accuracy"] for field in outcome["fields"]]), expected)
+    agreement += (
+        f"; {_best_of_searches(scratch / f'{name}-command'):.3f} on the folds that tuned it"
+    )
     yield Race(f"Whole job, {name}, command line", "the usual script", theirs, ours, agreement)
     with Job(
         load_config(config, [*settings, f"store={scratch / name}-api"]), given_client=client

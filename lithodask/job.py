@@ -118,6 +118,14 @@ class Job(contextlib.AbstractContextManager):
             self.progress(step, done, len(items))
             yield item, Failure(redacted(result.reason)) if isinstance(result, Failure) else result
 
+    def on_workers(self, value: dict[str, Any]) -> Any:
+        """For `shared`: it then travels to each worker once, and not with every batch."""
+        if self.in_process or not value:
+            return value
+        from lithodask.cluster.submit import submit
+
+        return submit(self.client, dict, value)
+
     def leave_out(self, subject: str, outcome: str, error: Exception) -> None:
         """Note one part's failure, or raise it again if all other parts would fail too."""
         if stops_the_run(error) or self.client.status != "running":

@@ -186,7 +186,7 @@ def _trace_back(
 
 
 @njit(nogil=True)
-def _cheapest_before(item: int, line: Array, items: Array) -> Any:
+def _cheapest_before(item: Any, line: Array, items: Array) -> Any:
     """The least total among the earlier items, with its item in the last 16 bits."""
     best = none = uint32(2**32 - 1)
     for i in range(len(items)):

@@ -104,3 +104,4 @@ def test_rare_classes_are_favoured_only_where_that_costs_little(folder):
 
     slight, costly = trained(1.01), trained(10)
     assert [each["chosen"]["blend"]["rare_odds"] for each in (slight, costly)] == [1.01, 1]
+    assert costly["held_out"]["accuracy"] > slight["held_out"]["accuracy"] - 0.02
