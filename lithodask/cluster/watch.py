@@ -1,7 +1,7 @@
 """A cluster that makes no progress ends the run with the cause. Dask would wait for ever.
 
-How long a task takes is never a cause: only that no worker is at work, or that a task has stopped
-using the processor altogether.
+How long a task takes is never a cause: only that no worker is at work, that a task has stopped
+using the processor altogether, or that what a task needs cannot reach it.
 """
 
 import contextlib
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
 from dask.utils import format_bytes
-from distributed import Client, Scheduler, Status
+from distributed import Client, Scheduler, Status, Worker
 
 from lithodask.cluster.submit import cpu_seconds_by_task
 from lithodask.errors import ClusterError
@@ -38,6 +38,12 @@ def _why_idle(client_id: str, seconds: float, hint: str, dask_scheduler: Schedul
         f" workers paused for lack of memory, at {format_bytes(paused[0].memory.process)} of"
         f" {format_bytes(paused[0].memory_limit)}. Raise cluster.memory, or lower cluster.workers"
     )
+
+
+def _failed_transfer(dask_worker: Worker) -> str | None:
+    """On a worker: why it could not take in a result that a task waits for. Dask tells nobody."""
+    needed = (part for task in dask_worker.state.tasks.values() for part in task.waiting_for_data)
+    return next((part.exception_text for part in needed if part.state == "error"), None)
 
 
 class _Watch:
@@ -75,10 +81,16 @@ class _Watch:
     def find_blocked_task(self) -> None:
         seconds, before = max(LEAST_BLOCKED_SECONDS, self._seconds), set[tuple]()
         while not self.ended.wait(seconds):
-            now = set()
+            now, faults = set(), {}
             with contextlib.suppress(Exception):  # a lost scheduler is noticed above
+                faults = self._client.run(_failed_transfer, on_error="ignore")
                 answers = self._client.run(cpu_seconds_by_task, on_error="ignore")
                 now = {(worker, *task) for worker, own in answers.items() for task in own.items()}
+            for worker in filter(faults.get, faults):
+                return self._stop(
+                    f"worker {worker} could not take in another's result ({faults[worker]});"
+                    " run again, and if it recurs, give all workers the same libraries"
+                )
             for worker, _, _ in now & before:
                 return self._stop(
                     f"a task on worker {worker} used no processor time for {seconds:g} seconds;"

@@ -42,6 +42,13 @@ def library_model(name: str, seed: int) -> Any:
     return MLPClassifier(learning_rate_init=0.01, max_iter=300, tol=1e-3, random_state=seed)
 
 
+def _with_its_library(name: str) -> "Baseline":
+    """Unpickling a fitted model imports a part of its library first. On a worker whose task is just
+    importing the whole, the two would lock each other out, and one of them would fail."""
+    library_model(name, 0)
+    return Baseline(name)
+
+
 class Baseline(ClassifierMixin, BaseEstimator):
     """A library model that takes missing values, and folds that lack some classes."""
 
@@ -49,6 +56,9 @@ class Baseline(ClassifierMixin, BaseEstimator):
         self.name = name
         self.parameters = parameters
         self.seed = seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _with_its_library, (self.name,), vars(self)
 
     def fit(self, features: Array, labels: Array) -> "Baseline":
         self.classes_, numbers = np.unique(labels, return_inverse=True)

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from lithodask.commands.compare import compare
 from lithodask.config.experiments import CONTENDERS
 from lithodask.config.load import load_config
+from lithodask.experiments.baselines import Baseline
 from lithodask.job import Job
 from lithodask.synthetic import synthetic_well, write_las
 from tests.support import quick_config, write_wells
@@ -57,6 +59,16 @@ def test_many_fields_are_scored_apart_and_fit_a_terminal(tmp_path, client):
     assert len(findings.tables) == 1
     together = tables["results"].query("field == 'B'").reset_index(drop=True)
     pd.testing.assert_frame_equal(alone["results"], together)
+
+
+def test_a_fitted_baseline_imports_its_whole_library_before_any_part_of_it():
+    features, labels = np.eye(4), np.array([0, 1, 0, 1])
+    fitted = Baseline("xgboost", {"max_depth": 2}).fit(features, labels)
+    saved = pickle.dumps(fitted)
+    assert saved.index(b"_with_its_library") < saved.index(b"xgboost.sklearn")
+    again = pickle.loads(saved)
+    assert again.get_params() == fitted.get_params()
+    np.testing.assert_array_equal(again.predict(features), fitted.predict(features))
 
 
 def test_no_model_sees_its_test_rows(tmp_path, client):

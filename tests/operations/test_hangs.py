@@ -67,6 +67,18 @@ def test_a_blocked_task_ends_the_run_and_a_busy_one_does_not(monkeypatch):
     assert results == ["done"]
 
 
+def test_a_result_that_another_worker_cannot_read_ends_the_run(monkeypatch):
+    def unreadable():
+        return type("Unreadable", (), {"__reduce__": lambda _: (int, ("no number",))})()
+
+    with start_cluster(Cluster(workers=2)) as started:
+        monkeypatch.setattr(watch, "LEAST_BLOCKED_SECONDS", 1)
+        stuck = pytest.raises(ClusterError, match=r"could not take in another's result .*no number")
+        with stuck, start_cluster(Cluster(wait=1), given=started) as client:
+            one, other = client.nthreads()
+            client.submit(id, client.submit(unreadable, workers=one), workers=other).result(60)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("call", ["result", "nthreads"])
 def test_a_scheduler_that_stops_answering_ends_the_run(site, call):
