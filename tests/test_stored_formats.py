@@ -39,6 +39,7 @@ def test_reference_points_that_no_readings_could_give_are_refused(change):
     files = {path.name: path.read_bytes() for path in card.parent.iterdir()}
     model = model_in(files, json.loads(files["card.json"])).model
     assert not model.members["extra_trees"].stops_early
+    assert not model.within_beds
     reference = replace(model.reference, points=change(model.reference.points))
     with pytest.raises(ValueError, match="reference points"):
         check_arrays(replace(model, reference=reference))
@@ -63,6 +64,7 @@ def test_an_upgrade_alone_trains_nothing_and_retrain_brings_todays_model(tmp_pat
     described = (Path(__file__).parent.parent / "docs/formats.md").read_text(encoding="utf-8")
     (samples,) = tmp_path.glob("out/models/*/*/samples.json")
     fitted = json.loads(samples.with_name("model.json").read_text())
+    assert fitted["within_beds"]
     names = [*fitted, *fitted["members"], *json.loads(samples.read_text())]
     names += [path.name for path in samples.parent.iterdir()]
     assert [name for name in names if f"`{name}`" not in described] == []

@@ -12,6 +12,7 @@ from lithodask.kernels.sampling import draw_rows
 from lithodask.models import KINDS
 from lithodask.models.answer import answer, own_answer
 from lithodask.models.base import ALL_FOLDS, combinations
+from lithodask.models.within_beds import member_prediction
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.samples import TrainingSet
 from lithodask.training.train import best_parameters, fit, train_model, tune
@@ -44,7 +45,10 @@ def _own_answers(contender: str, data: TrainingSet, settings: Learning, test: Ar
     if contender == "lithodask":
         trained = train_model(cv, settings)
         model, chosen = here.result(trained.model)[0], trained.summary["chosen"]
-        predictions = {name: member.predict(wells) for name, member in model.members.items()}
+        predictions = {
+            name: member_prediction(member, wells, model.within_beds)
+            for name, member in model.members.items()
+        }
         found = answer(wells, predictions, model.blend, model.class_shares)
     else:
         kind, own = KINDS[OWN_KINDS[contender]], settings.search.of(OWN_KINDS[contender])

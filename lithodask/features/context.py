@@ -83,7 +83,7 @@ def linearised(readings: Array, is_logarithmic: Array) -> Array:
 
 
 def _ranks(values: Array) -> Array:
-    """Each reading's share of the well below it, which no tool's calibration can change."""
+    """Each float32 reading's share of the well below it, which no tool's calibration can change."""
     ranks = np.full(values.T.shape, np.nan, np.float32)
     for own, curve in zip(ranks, values.T, strict=True):
         known = np.flatnonzero(~np.isnan(curve))

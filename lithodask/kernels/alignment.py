@@ -14,7 +14,7 @@ from numpy import int16, uint16, uint32
 from lithodask.arrays import Array
 
 STEPS = 60
-"""To a unit of cost. Values have four times as many."""
+"""Costs are counted in steps, so many to the unit, and values in quarters of a step."""
 LARGEST = 40.0
 """A value further from zero counts as this."""
 _LANES = 16
@@ -56,7 +56,8 @@ def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Arr
 
     That is the mean gap in the variables that both have, plus the cost of their ties, rounded to
     `STEPS`. Matches never go backwards, and may start and end anywhere. Neither sequence may be
-    empty. Time is the product of the two lengths, and memory two bytes times that product.
+    empty. Time is the product of the two lengths, and memory two bytes times that product. A path
+    that trails the best so far by over 1,000 is forgiven the excess, and so may be chosen wrongly.
     """
     rows, columns = first.values.shape[1], second.values.shape[1]
     if (len(first.values), len(first.ties)) != (len(second.values), len(second.ties)):
@@ -109,14 +110,16 @@ def _fill_totals(
         for kind in range(len(first.ties)):
             is_new |= first.ties[kind, row] != first.ties[kind, row - 1]
         if is_new:
+            counts = gaps  # of the variables that both have; the room is free here
             for i in range(places):
-                gaps[i] = 0
+                counts[i] = 0
             for variable in range(len(own)):
                 for i in range(places if own[variable, row] != _MISSING else 0):
-                    gaps[i] += other[variable, i] != -_MISSING
+                    counts[i] += other[variable, i] != -_MISSING
             for i in range(places):
-                known = gaps[i]
+                known = counts[i]
                 starts[i] = 2 * known - (len(own) - known) * most  # the first part rounds
+                # To divide by 4 x `known`, a sum is multiplied by this and loses its last 16 bits.
                 scales[i] = uint16(np.float32(2**14) / np.float32(known) + 0.99) if known else 0
                 offsets[i] = (0 if known else costs.unknown) if is_item[i] else _NEVER - _BEHIND
             for kind in range(len(first.ties)):
@@ -127,7 +130,7 @@ def _fill_totals(
         above, line, lowest = totals[row], totals[row + 1], uint16(_NEVER)
         for i in range(_BEFORE):
             above[i] = above[places + i - 1]
-        above[0] = above[_LANES] = _NEVER
+        above[0] = above[_LANES] = _NEVER if row else 0  # a path may start anywhere
         for lane in range(_LANES):
             jumps[lane], lowest = lowest, min(lowest, least[places + lane])
             least[lane] = _NEVER
@@ -139,8 +142,8 @@ def _fill_totals(
             sums = gaps
         values, theirs = _five(own, len(own) - _AT_ONCE, row), other[len(own) - _AT_ONCE :]
         for i in range(places):
-            total = _added(sums[i], values, theirs, i, most)
-            difference = uint16(uint32(uint32(total) * uint32(scales[i])) >> 16) + offsets[i]
+            summed = _added(sums[i], values, theirs, i, most)
+            difference = uint16(uint32(uint32(summed) * uint32(scales[i])) >> 16) + offsets[i]
             same = above[i + _BEFORE]
             jumps[i + _LANES] = earlier = min(jumps[i], same)
             near = min(above[i + _LANES], uint16(above[i] + skip))
@@ -181,8 +184,8 @@ def _trace_back(
             total, item = divmod(_cheapest_before(at - 2, above, items), 2**16)
             if total + costs.jump < least:
                 came, least = item, total + costs.jump
-        step = np.int64(totals[row + 1, here]) + np.int64(lowered[row]) - least
-        path[row], steps[row], at = at, max(0, step), came
+        behind = min(least - np.int64(lowered[row]), _BEHIND)
+        path[row], steps[row], at = at, totals[row + 1, here] - behind, came
 
 
 @njit(nogil=True)

@@ -65,7 +65,7 @@ class Neighbourhood:
 
 
 def distinct(points: Array, columns: Array) -> Array:
-    """Those columns of the points that have them all, with each repeated point once."""
+    """Those columns of the float32 points that have them all, with each repeated point once."""
     own = np.ascontiguousarray(points[~np.isnan(points[:, columns]).any(axis=1)][:, columns]) + 0
     # Sorting whole rows is slow, so only those that share a checksum are compared.
     checksums = own.view(np.uint32) @ (_MIXER ** np.arange(1, len(columns) + 1, dtype=np.uint64))

@@ -17,7 +17,7 @@ from lithodask.kernels.along_depth import cells
 from lithodask.models import KINDS
 from lithodask.models.answer import Blend, answer
 from lithodask.models.base import Model, Prediction, Wells
-from lithodask.models.within_beds import predict_within_beds
+from lithodask.models.within_beds import member_prediction
 from lithodask.wells.classes import Classes
 from lithodask.wells.logs import WellLogs
 
@@ -89,7 +89,7 @@ class FieldModel(Sized):
 
     def member_predictions(self, logs: WellLogs, wells: Wells) -> dict[str, Prediction]:
         return {
-            name: predict_within_beds(member, wells) if self.within_beds else member.predict(wells)
+            name: member_prediction(member, wells, self.within_beds)
             for name, member in self.members.items()
         }
 

@@ -7,17 +7,23 @@ import numpy as np
 
 from lithodask.models.base import Model, Prediction, Wells
 
-_LONGEST_STEP = 0.16  # metres from one sample to the next
-_MOST_CHANGE = 0.125  # of `log_change`, likewise; with twice as much, thin beds begin to be lost
+_STRIDE = 4  # samples, in the stretches at the start
+_LONGEST = 0.64  # metres, of a stretch that is filled in
+_MOST_CHANGE = 0.5  # of `log_change` along it; with more, more thin beds are lost
+
+
+def member_prediction(model: Model, wells: Wells, within_beds: bool) -> Prediction:
+    return predict_within_beds(model, wells) if within_beds else model.predict(wells)
 
 
 def predict_within_beds(model: Model, wells: Wells) -> Prediction:
     """As `model.predict`, but a short stretch with quiet logs and one answer at both of its ends
     gets that answer throughout, with probabilities in between. Any other stretch is halved."""
-    rows, stride = np.arange(len(wells)), 4 if model.is_mixed else 8
+    factor = 1 if model.is_mixed else 2  # a model that is not mixed seldom gives the lithology
+    rows = np.arange(len(wells))
     starts = np.flatnonzero(np.diff(wells.well, prepend=-1))  # each well counts from its own top
     within = rows - starts[np.searchsorted(starts, rows, "right") - 1]
-    is_asked = (within % stride == 0) | (np.diff(wells.well, append=-1) != 0)
+    is_asked = (within % (factor * _STRIDE) == 0) | (np.diff(wells.well, append=-1) != 0)
     asked = np.flatnonzero(is_asked)
     first = model.predict(wells[asked])
     probabilities = np.empty((len(rows), first.probabilities.shape[1]), np.float32)
@@ -27,8 +33,8 @@ def predict_within_beds(model: Model, wells: Wells) -> Prediction:
         top, base = asked[:-1], asked[1:]
         is_one_bed = (
             (answer[top] == answer[base])
-            & (abs(np.diff(wells.depth[asked])) <= stride * _LONGEST_STEP)
-            & (np.diff(wells.log_change[asked]) <= stride * _MOST_CHANGE)
+            & (abs(np.diff(wells.depth[asked])) <= factor * _LONGEST)
+            & (np.diff(wells.log_change[asked]) <= factor * _MOST_CHANGE)
         )
         if not len(middles := ((top + base) // 2)[~is_one_bed & (base - top > 1)]):
             break

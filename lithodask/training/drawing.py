@@ -43,7 +43,7 @@ from lithodask.wells.curve_facts import is_logarithmic, is_of_borehole
 from lithodask.wells.logs import WellLogs, class_numbers, delivered_numbers, logs_of
 
 MOST_NEIGHBOUR_WELLS = 1000
-"""That a model keeps, to read other wells beside. They also give the order of the units."""
+"""That a model keeps, to read other wells beside."""
 _WELLS_PER_TASK = 6  # at most
 _SMOOTHING_REACH = 3  # lengths, past which a neighbour counts for under a twentieth
 _SPARE_NEIGHBOURS = 1.25  # are correlated, since a fold holds some of them out
@@ -77,7 +77,9 @@ class _Sampling:
 class _SurveyedWell(Sized):
     identifiers: list[str]
     profile: Profile
-    lender: LabelledWell | None
+    blocked: BlockedWell | None = None
+    """If it is labelled and has tops, or is a `lender`."""
+    lender: LabelledWell | None = None
     """If the model may keep it as a neighbour."""
 
 
@@ -155,14 +157,15 @@ def _class_rates(
 
 
 def _survey_well(sampling: _Sampling, record: WellRecord, lends: bool) -> _SurveyedWell:
-    logs, label, _ = sampling.well((record.field, record.well))
-    known_by, profile = identifiers_of(record), Profile.of(logs, sampling.feature_set)
-    if not lends:
-        return _SurveyedWell(known_by, profile, None)
-    blocked = BlockedWell.of(logs, sampling.feature_set)
+    (logs, label, _), chosen = sampling.well((record.field, record.well)), sampling.feature_set
+    known_by, profile = identifiers_of(record), Profile.of(logs, chosen)
+    has_tops = logs.formation is not None or logs.formation_group is not None
+    if not (chosen.context and record.labels and (lends or has_tops)):
+        return _SurveyedWell(known_by, profile)
+    blocked = BlockedWell.of(logs, chosen)
     shares = blocked.class_shares(logs, label, len(sampling.classes.names))
     lender = LabelledWell(record.well, known_by, blocked, profile, shares)
-    return _SurveyedWell(known_by, profile, lender)
+    return _SurveyedWell(known_by, profile, blocked, lender if lends else None)
 
 
 def _survey_wells(sampling: _Sampling, wells: list[tuple]) -> list[_SurveyedWell]:
@@ -173,7 +176,7 @@ def _survey(sampling: _Sampling, batches: list[list[_SurveyedWell]]) -> _Survey:
     wells, settings = [*itertools.chain(*batches)], sampling.settings
     groups = copy_groups([well.profile for well in wells], [well.identifiers for well in wells])
     lenders = {number: well.lender for number, well in enumerate(wells) if well.lender}
-    units = stratigraphic_order([well.blocked for well in lenders.values()])
+    units = stratigraphic_order([well.blocked for well in wells if well.blocked])
     chosen, count = replace(sampling.feature_set, units=units), settings.features.neighbours
     if not (lenders and count) or settings.validation.split != "wells":
         return _Survey(chosen, groups, None, [])
@@ -339,7 +342,8 @@ def load_training_set(
         wells=len(wells),
     )
     parts = tasks.parts(len(wells), max(2, len(wells) / _WELLS_PER_TASK / tasks.threads))
-    lenders = set(_shuffled(wells, settings.seed)[: MOST_NEIGHBOUR_WELLS * chosen.context])
+    own_first = sorted(_shuffled(wells, settings.seed), key=lambda number: number >= len(own))
+    lenders = set(own_first[:MOST_NEIGHBOUR_WELLS])
     marked = [(well, number in lenders) for number, well in enumerate(wells)]
     survey = tasks.submit(
         _survey, sampling, [tasks.submit(_survey_wells, sampling, marked[part]) for part in parts]

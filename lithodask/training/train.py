@@ -23,7 +23,7 @@ from lithodask.models.base import (
     combinations,
 )
 from lithodask.models.field_model import NEIGHBOURS, FieldModel
-from lithodask.models.within_beds import predict_within_beds
+from lithodask.models.within_beds import member_prediction
 from lithodask.training.blending import HeldOut, blend_candidates, choose_blend, score_blends
 from lithodask.training.cross_validation import CrossValidation, Folds, Removal, Split
 from lithodask.training.grid import grid_search
@@ -98,9 +98,7 @@ def _importance(model: Model, folds: Folds, fold: int) -> dict[str, float]:
 def _fit_and_predict(folds: Folds, *arguments: Any) -> dict[str, Any]:
     model, fold = fit(folds, *arguments), arguments[-1].fold
     wells = folds.wells(folds.predicted_rows(fold), fold)
-    predict = (
-        partial(predict_within_beds, model) if folds.data.feature_set.context else model.predict
-    )
+    predict = partial(member_prediction, model, within_beds=folds.data.feature_set.context)
     found = {"prediction": vars(predict(wells))}
     if folds.data.neighbours and not model.holds_samples:
         wells.features[:, -folds.data.neighbours.width :] = np.nan

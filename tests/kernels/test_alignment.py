@@ -46,6 +46,19 @@ def test_the_path_is_as_cheap_as_scipys_shortest(seed):
     assert cost == pytest.approx(shortest, abs=rows / 2 / STEPS)  # each is rounded
 
 
+def test_a_path_may_start_at_the_first_item():
+    first, second = (Items(np.array([own]), np.empty((0, len(own)))) for own in ([0], [0, 0.2, 3]))
+    assert [*map(list, cheapest_path(first, second, COSTS))] == [[0], [0]]
+
+
+def test_differences_are_right_even_on_a_path_that_was_far_behind():
+    values, ties = np.random.default_rng(0).normal(0, 3, (5, 3000)), np.empty((0, 3000))
+    moved = np.roll(values, 1000, axis=1)
+    path, differences = cheapest_path(Items(moved, ties), Items(values, ties), Costs())
+    exact = np.minimum(np.abs(moved - values[:, path]), Costs().most).mean(axis=0)
+    np.testing.assert_allclose(differences, exact, atol=0.9 / STEPS)
+
+
 def test_the_longest_wells_are_followed_across_a_missing_section():
     """Their costs add up to more than 16 bits hold."""
     rng, ties = np.random.default_rng(0), np.empty((0, 3000), np.int16)

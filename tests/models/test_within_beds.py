@@ -26,7 +26,7 @@ def well_of(readings, step=0.15):
 
 @pytest.mark.parametrize("is_mixed", [True, False])
 @pytest.mark.parametrize("seed", range(5))
-def test_every_bed_keeps_its_edges_however_thin_it_is(seed, is_mixed):
+def test_a_bed_that_the_logs_show_keeps_its_edges_however_thin_it_is(seed, is_mixed):
     rng = np.random.default_rng(seed)
     readings = np.tile([0.2, 0.8], 20).repeat(rng.choice([1, 2, 3, 60], 40))
     wells, model = (

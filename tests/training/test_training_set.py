@@ -43,6 +43,16 @@ def test_wells_of_several_fields_train_one_model_and_unlabelled_ones_need_no_lab
     assert len(bare.samples.features) == 1000
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_field_keeps_its_own_wells_as_neighbours_before_pooled_ones(folder, monkeypatch, seed):
+    monkeypatch.setattr("lithodask.training.drawing.MOST_NEIGHBOUR_WELLS", 2)
+    config = load_config(quick_config(folder, seed=seed))
+    wells = store_of(config).wells
+    records = [e.record for _, e in sorted(wells.scan().entries.items()) if e.record.labels]
+    data = load_training_set(Tasks(), wells.read, records, config, pooled=2)
+    assert [well.name for well in data.neighbours.wells] == ["A1", "A2"]
+
+
 @pytest.mark.parametrize(
     ("changes", "is_same"),
     [
