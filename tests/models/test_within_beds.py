@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lithodask.models.base import Prediction, Wells
-from lithodask.models.within_beds import predict_within_beds
+from lithodask.models.within_beds import member_prediction
 
 
 class ByThreshold:
@@ -33,7 +33,7 @@ def test_a_bed_that_the_logs_show_keeps_its_edges_however_thin_it_is(seed, is_mi
         well_of(readings + 0.1 * np.sin(np.arange(len(readings)) / 40)),
         ByThreshold(is_mixed),
     )
-    found, expected = predict_within_beds(model, wells), ByThreshold().predict(wells)
+    found, expected = member_prediction(model, wells, True), ByThreshold().predict(wells)
     np.testing.assert_array_equal(found.answer, expected.answer)
     np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-3)
     assert model.asked < len(wells) / 2
@@ -42,12 +42,12 @@ def test_a_bed_that_the_logs_show_keeps_its_edges_however_thin_it_is(seed, is_mi
 @pytest.mark.parametrize("rows", [0, 1, 2, 5, 50])
 def test_samples_that_lie_far_apart_are_all_asked(rows):
     model = ByThreshold()
-    assert len(predict_within_beds(model, well_of(np.zeros(rows), step=0.5)).answer) == rows
+    assert len(member_prediction(model, well_of(np.zeros(rows), step=0.5), True).answer) == rows
     assert model.asked == rows
 
 
 def test_a_well_gets_the_same_answer_beside_others_as_alone():
     wells = well_of(np.random.default_rng(0).uniform(0.495, 0.505, 100))
     wells = replace(wells, well=np.repeat([3, 8], [41, 59]))
-    together, alone = (predict_within_beds(ByThreshold(), own) for own in (wells, wells[41:]))
+    together, alone = (member_prediction(ByThreshold(), own, True) for own in (wells, wells[41:]))
     np.testing.assert_array_equal(together.probabilities[41:], alone.probabilities)

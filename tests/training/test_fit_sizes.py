@@ -28,7 +28,7 @@ def folds_of(wells, samples, **features):
 def test_the_stored_model_has_all_of_its_trees(samples, context, held_out):
     folds = folds_of(3, samples, context=context)
     for name, own in (("extra_trees", {"n_estimators": [50]}), ("boosted_trees", {"rounds": 50})):
-        settings = KINDS[name].Settings(**own, max_samples=100)
+        settings = KINDS[name].Settings(**own, max_samples=1000)
         sizes = [
             len(fit(folds, KINDS[name], settings, {"coarse": settings.first}, s).forests[0].sizes)
             for s in (Split(), Split(0, estimating=True))

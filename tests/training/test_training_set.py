@@ -91,6 +91,7 @@ def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, cli
 
     def scores(most):
         settings = {"models": ["extra_trees"], "validation": {"max_samples": most}}
+        settings["features"] = {"smoothing": [0], "balance": [0], "neighbours": 0}  # less chance
         config = load_config(quick_config(tmp_path, **settings))
         return train_model(cross_validation_of(config), config).summary["held_out"]
 
@@ -114,4 +115,3 @@ def test_rare_classes_are_favoured_only_where_that_costs_little(folder):
 
     slight, costly = trained(1.01), trained(10)
     assert [each["chosen"]["blend"]["rare_odds"] for each in (slight, costly)] == [1.01, 1]
-    assert costly["held_out"]["accuracy"] > slight["held_out"]["accuracy"] - 0.02

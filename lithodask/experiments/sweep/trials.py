@@ -13,6 +13,7 @@ from lithodask.experiments.contenders import as_seen_by, baseline_rows, members_
 from lithodask.models import KINDS
 from lithodask.models.answer import Blend
 from lithodask.models.base import Prediction
+from lithodask.models.within_beds import predict_within_beds
 from lithodask.training.blending import blend_candidates, tally_blends
 from lithodask.training.cross_validation import Folds, Removal, Split
 
@@ -69,10 +70,14 @@ def _own_predictions(
         own, seed = level.select(wells), kind.seed_of(options, level.name)
         arguments = trials[0].settings.search.of(name), candidates, level.options(options), seed
         by_level.append(dict(kind.predict_candidates(own, queries, *arguments)) if len(own) else {})
-    return [
+    found = [
         kind.join_levels(options.groups, [level.get(at) for level in by_level])
         for at in range(len(trials))
     ]
+    if not options.context:
+        return found
+    # It saves nothing here, but a trial must score as a run with its settings would.
+    return [predict_within_beds(own.__getitem__, queries, kind.is_mixed) for own in found]
 
 
 def _library_prediction(folds: Folds, trial: Trial, split: Split) -> Prediction:
