@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from lithodask.cluster.outages import retrying
 from lithodask.config.schema import Config
 from lithodask.errors import Failure, explain, outcome_of, stops_the_run
 from lithodask.redaction import redacted, remember_secrets
@@ -109,7 +110,7 @@ class Job(contextlib.AbstractContextManager):
         self.progress(step, 0, len(items))
         results: Iterator[tuple[Item, Result | Failure]]
         if self.in_process:
-            results = ((item, outcome_of(function, item, *shared)) for item in items)
+            results = ((item, outcome_of(retrying, function, item, *shared)) for item in items)
         else:
             from lithodask.cluster.batches import for_each
 
@@ -118,7 +119,7 @@ class Job(contextlib.AbstractContextManager):
             self.progress(step, done, len(items))
             yield item, Failure(redacted(result.reason)) if isinstance(result, Failure) else result
 
-    def on_workers(self, value: dict[str, Any]) -> Any:
+    def sent_once(self, value: dict[str, Any]) -> Any:
         """For `shared`: it then travels to each worker once, and not with every batch."""
         if self.in_process or not value:
             return value

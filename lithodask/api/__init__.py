@@ -151,10 +151,12 @@ def read_zones(
 ) -> pd.DataFrame:
     """The table that `export` writes as zones.csv. `attrs["notes"]` says what was left out."""
     from lithodask.commands.export import settings_with
+    from lithodask.exports.selection import fields_to_export
     from lithodask.exports.zone_table import zone_table
 
     with job_of(config, client) as job:
-        fields = Fields(job.config, _existing_store(job.config))
+        _existing_store(job.config)
+        fields = fields_to_export(job)
         unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
         table = zone_table(job, fields, unit, None if net is None else as_list(net))
     return _with_notes(as_frame(table.as_arrow()), job)
@@ -174,9 +176,11 @@ def what_to_describe(
     """
     from lithodask.commands.export import settings_with
     from lithodask.exports.describe import tables_to_describe
+    from lithodask.exports.selection import fields_to_export
 
     with job_of(config, client) as job:
-        fields = Fields(job.config, _existing_store(job.config))
+        _existing_store(job.config)
+        fields = fields_to_export(job)
         unit = settings_with(job.config, depth_unit=depth_unit).depth_unit or "m"
         tables = tables_to_describe(job, fields, unit).values()
     wells, intervals = (_with_notes(pd.DataFrame(rows, columns=head), job) for head, rows in tables)

@@ -238,8 +238,7 @@ def export(
     overrides: Overrides = None,
 ) -> None:
     """Write a LAS file per well, a table such as that of zones, or models to hand over."""
-    needs_workers = format not in ("model", "shifts")
-    with open_job(config, overrides, preload=FOR_READING if needs_workers else ()) as job:
+    with open_job(config, overrides) as job:
         from lithodask.cli import display
         from lithodask.commands import export
 

@@ -18,6 +18,7 @@ from lithodask.exports.destination import Destination
 from lithodask.exports.disputes import dispute_files
 from lithodask.exports.las_files import write_las_files
 from lithodask.exports.model_file import ExportedModel, write_model_files
+from lithodask.exports.selection import fields_to_export
 from lithodask.exports.tops import tops_files
 from lithodask.exports.workbook import MOST_ROWS, workbook_bytes
 from lithodask.exports.zone_table import zone_table
@@ -120,7 +121,7 @@ def export(
     _check_format(format, options | {"net": net, "with_samples": with_samples})
     destination = destination_of(job.config, to, _FILES[format])
     job.store.check()
-    fields, unit = Fields(job.config, job.store), settings.depth_unit or "m"
+    fields, unit = fields_to_export(job), settings.depth_unit or "m"
     tables = {
         "beds": bed_files(job, fields, settings.min_thickness, unit),
         "zones": _zone_files(job, fields, unit, net),

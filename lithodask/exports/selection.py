@@ -25,6 +25,7 @@ from lithodask.wells.classes import Classes
 ModelKey = tuple[str, str]
 """A model's field and its id."""
 
+_FEW_WELLS, _FEW_SAMPLES = 100, 1_000_000  # workers would take as long to start
 _DAMAGED = "its stored file is damaged; use `lithodask run`"
 
 
@@ -62,6 +63,14 @@ class PredictedWell(StoredWell):
 
 
 Selected = TypeVar("Selected", bound=StoredWell)
+
+
+def fields_to_export(job: Job) -> Fields:
+    """The store's fields. If they are small and the job has no cluster yet, it will start none."""
+    fields = Fields(job.config, job.store)
+    rows = [entry.record.rows for field in fields.by_name.values() for entry in field.wells]
+    job.in_process |= not job.given_client and len(rows) <= _FEW_WELLS and sum(rows) <= _FEW_SAMPLES
+    return fields
 
 
 def stored_wells(job: Job, fields: Fields) -> list[StoredWell]:

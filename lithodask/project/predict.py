@@ -273,7 +273,7 @@ def predict(job: Job, fields: Fields | None = None) -> PredictionPlan:
             from lithodask.project.pick_tops import top_neighbours
 
             neighbours[name] = top_neighbours(job, plan.top_sources[name])
-        shared = job.store, job.on_workers(neighbours)
+        shared = job.store, job.sent_once(neighbours)
         for due_well, outcome in job.for_each("Predicting", _predict_well, due, *shared):
             if isinstance(outcome, Failure):
                 subject = f"well {due_well.key[1]} of field {due_well.key[0]}"

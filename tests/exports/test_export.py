@@ -38,6 +38,18 @@ def exported(config, client, tmp_path_factory):
     return folder
 
 
+def test_a_small_export_starts_no_cluster_and_gives_the_same_files(config, exported, tmp_path):
+    with mock.patch("lithodask.cluster.start.start_cluster", side_effect=LookupError):
+        lithodask.export(config, tmp_path / "here")
+        with mock.patch("lithodask.exports.selection._FEW_SAMPLES", 10), pytest.raises(LookupError):
+            lithodask.export(config, tmp_path / "large")
+    here, there = (
+        [f.read_bytes() for f in sorted(own.rglob("*.las"))]
+        for own in (tmp_path / "here", exported)
+    )
+    assert here == there != []
+
+
 @pytest.fixture(scope="module")
 def two_fields(client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("two_fields")
