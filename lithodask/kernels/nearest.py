@@ -6,6 +6,7 @@ the processor runs eight at a time.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit, uint64
@@ -88,7 +89,7 @@ def _divided(lines: Array) -> Array:
 
 
 @njit(nogil=True, fastmath={"contract"})
-def _measure_boxes(boxes: Array, parent: int, query: tuple, squares: Array) -> int:
+def _measure_boxes(boxes: Array, parent: Any, query: tuple, squares: Array) -> int:
     """Fill in the squared distances to a parent's boxes, and return which is the nearest."""
     least, zero = np.int32(2**31 - 1), np.float32(0)
     for place in range(boxes.shape[3]):
@@ -131,7 +132,7 @@ def _search(
         for rank in range(1, best.shape[1]):
             best[0, rank] = worst
         # The nearest go first, since near neighbours rule out most of the rest.
-        home = _measure_boxes(branches, 0, query, to_branches)
+        home = _measure_boxes(branches, np.int64(0), query, to_branches)
         for turn in range(count):
             branch = home + turn if home + turn < count else count - 1 - turn  # up, then down
             if to_branches[branch] > worst:

@@ -94,6 +94,7 @@ def _train_all(job: Job, fields: Fields, stale: list[Field]) -> list[bool | None
     """For each field, whether it got a new model; None if it failed."""
     from lithodask.cluster.tasks import Tasks
     from lithodask.project.train_field import bring_up_to_date
+    from lithodask.training.outliers import compile_trees
     from lithodask.training.train import step_count
 
     total, done = sum(step_count(field.settings) for field in stale), itertools.count(1)
@@ -113,7 +114,9 @@ def _train_all(job: Job, fields: Fields, stale: list[Field]) -> list[bool | None
             return None
 
     tasks = Tasks(job.client)
+    compiled = tasks.urgent().submit(compile_trees)
     # A field in flight holds its samples, so their number follows the size of the cluster.
     outcomes = dict(tasks.map_in_threads(attempt, range(len(stale)), max(2, tasks.threads)))
+    del compiled  # it is held until now, since Dask drops a task that nobody holds
     job.progress("Training", total, total)
     return list(outcomes.values())

@@ -140,21 +140,35 @@ class HeldOut(Sized):
     """Over all wells, whole or not."""
 
 
-def _accuracies(folds: Folds, rows: Array, found: Array) -> dict[str, Any]:
+def _right(found: Array, unsmoothed: Array, truth: Array, is_whole: Array) -> Array:
+    """A draw of samples cannot be smoothed, so it is given what smoothing gains in whole wells."""
+    right, plain = found == truth, unsmoothed == truth
+    gains = (right.astype(int) - plain)[is_whole & (truth >= 0)]
+    return np.where(is_whole, right, plain + gains.sum() / max(1, len(gains)))
+
+
+def _share(right: Array, weights: Array) -> float:
+    return float(np.average(right, weights=weights).clip(0, 1))
+
+
+def _accuracies(folds: Folds, rows: Array, found: Array, unsmoothed: Array) -> dict[str, Any]:
     """Wells differ so much that the whole ones alone can be points off, so the others count too,
     each by a draw of its samples. `as_delivered` is there if some labels have been changed."""
-    samples = folds.data.samples
+    samples, is_whole = folds.data.samples, folds.data.samples.whole[rows]
     stands_for = np.where(samples.whole, 1, folds.search_weight.astype(float))[rows]
     delivered, as_delivered = samples.delivered[rows], None
     if (samples.delivered != samples.label).any():
-        hits, total = tally(found, delivered, stands_for * (delivered >= 0))
-        as_delivered = {"samples": round(total), "accuracy": hits / total}
+        weights, right = (
+            stands_for * (delivered >= 0),
+            _right(found, unsmoothed, delivered, is_whole),
+        )
+        as_delivered = {"samples": round(weights.sum()), "accuracy": _share(right, weights)}
     is_labelled = samples.label[rows] >= 0
-    rows, found, weights = rows[is_labelled], found[is_labelled], stands_for[is_labelled]
+    right = _right(found, unsmoothed, samples.label[rows], is_whole)[is_labelled]
+    rows, weights = rows[is_labelled], stands_for[is_labelled]
     truth = samples.label[rows]
-    right = found == truth
     return {
-        "accuracy": float(np.average(right, weights=weights)),
+        "accuracy": _share(right, weights),
         "commonest_class_accuracy": float(np.bincount(truth, weights).max() / weights.sum()),
         "interval": accuracy_interval(right, samples.group[rows], weights),
         "fold_accuracy": weighted_means(right, folds.fold[rows], weights)[0].tolist(),
@@ -197,11 +211,13 @@ def choose_blend(
         well = samples.group[scored[used]]
         return replace(blend, power=fit_power(uncalibrated[used], truth[used], well))
 
-    final = answers([calibrated(blend, fold) for fold, blend in enumerate(blends)], costs)
+    blends = [calibrated(blend, fold) for fold, blend in enumerate(blends)]
+    final, plain = answers(blends, costs), [replace(blend, smoothing=0.0) for blend in blends]
+    unsmoothed = final if plain == blends or samples.whole[rows].all() else answers(plain, costs)
     members = {
         name: np.concatenate([own[name].answer for own in predictions])[is_scored]
         for name in predictions[0]
     }
-    accuracies, final = _accuracies(folds, rows, final.answer), final[is_scored]
+    accuracies, final = _accuracies(folds, rows, final.answer, unsmoothed.answer), final[is_scored]
     held_out = HeldOut(scored, final.answer, final.confidence, members, accuracies)
     return calibrated(afforded(Blend(**best_blend(results)), None), None), held_out

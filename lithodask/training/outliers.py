@@ -19,6 +19,14 @@ SMALL_FOREST: Parameters = {
 }
 
 
+def compile_trees() -> None:
+    """After an install, one worker can do this while the others compile what comes before it."""
+    from lithodask.kernels.extra_trees import grow_forest
+
+    features = np.eye(2, dtype=np.float32)
+    grow_forest(features, np.arange(2), 2, SMALL_FOREST | {"n_estimators": 1}, 0).mean(features)
+
+
 def _score_removals(folds: Folds, fold: int, removals: list[Removal]) -> Array:
     flat, tallies = Level("flat", np.arange(len(folds.data.classes.names))), []
     for removal in removals:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lithodask.cluster.tasks import Tasks
+from lithodask.config.learning import Learning
 from lithodask.config.load import load_config
 from lithodask.job import store_of
 from lithodask.project.fields import Fields
@@ -12,7 +13,7 @@ from lithodask.training.cross_validation import CrossValidation
 from lithodask.training.drawing import load_training_set
 from lithodask.training.train import train_model
 from lithodask.wells.curve_facts import is_logarithmic
-from tests.support import quick_config, run_config, write_wells
+from tests.support import quick_config, run_config, stored_wells, write_wells
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +106,27 @@ def test_wells_that_are_not_kept_whole_still_count_in_the_accuracy(tmp_path, cli
     assert (len(few["wells"]), len(every["wells"])) == (3, 8)
     assert few["accuracy"] == pytest.approx(every["accuracy"], abs=0.05)
     assert few["accuracy"] < np.mean([w["accuracy"] for w in few["wells"].values()]) - 0.1
+
+
+def test_a_draw_of_samples_is_credited_with_what_smoothing_gains():
+    curves = ["GR", "RHOB"]
+    stored = stored_wells({f"W{n}": synthetic_well(f"W{n}", 1500) for n in range(30)}, curves)
+
+    def accuracy(most, smoothing):
+        settings = Learning(
+            curves=curves,
+            models=["extra_trees"],
+            features={"smoothing": [smoothing], "balance": [0], "neighbours": 0},
+            outliers={"neighbors": [5], "contamination": [0], "max_reference": 500},
+            validation={"max_samples": most, "folds": 3},
+            search={"max_samples": 1000, "extra_trees": {"n_estimators": 3, "max_features": 0.15}},
+        )
+        cv = CrossValidation.of(Tasks(), load_training_set(Tasks(), *stored, settings), settings)
+        return train_model(cv, settings).summary["held_out"]["accuracy"]
+
+    in_full, drawn = (accuracy(most, 1) - accuracy(most, 0) for most in (10**6, 12_000))
+    assert in_full > 0.02
+    assert drawn == pytest.approx(in_full, abs=0.006)
 
 
 def test_rare_classes_are_favoured_only_where_that_costs_little(folder):
