@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lithodask.cluster.outages import retrying
 from lithodask.config.schema import Config
 from lithodask.errors import Failure, explain, outcome_of, stops_the_run
 from lithodask.redaction import redacted, remember_secrets
@@ -110,7 +109,7 @@ class Job(contextlib.AbstractContextManager):
         self.progress(step, 0, len(items))
         results: Iterator[tuple[Item, Result | Failure]]
         if self.in_process:
-            results = ((item, outcome_of(retrying, function, item, *shared)) for item in items)
+            results = ((item, outcome_of(function, item, *shared)) for item in items)
         else:
             from lithodask.cluster.batches import for_each
 

@@ -66,10 +66,11 @@ Selected = TypeVar("Selected", bound=StoredWell)
 
 
 def fields_to_export(job: Job) -> Fields:
-    """The store's fields. If they are small and the job has no cluster yet, it will start none."""
+    """The store's fields. If they are small and on this machine, the job will start no cluster."""
     fields = Fields(job.config, job.store)
     rows = [entry.record.rows for field in fields.by_name.values() for entry in field.wells]
-    job.in_process |= not job.given_client and len(rows) <= _FEW_WELLS and sum(rows) <= _FEW_SAMPLES
+    is_small = len(rows) <= _FEW_WELLS and sum(rows) <= _FEW_SAMPLES
+    job.in_process |= is_small and "://" not in job.config.store and not job.given_client
     return fields
 
 
