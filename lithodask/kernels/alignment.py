@@ -64,8 +64,8 @@ def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Arr
         raise ValueError("the two sequences have different variables")  # the loops check no bounds
     length = max(2, -(-columns // _LANES))
     items = np.arange(length * _LANES, dtype="u2").reshape(_LANES, length).T.ravel()  # by place
-    own = _whole(first, _MISSING)
-    other = Items(*(part.take(items, 1, mode="clip") for part in _whole(second, -_MISSING)))
+    own = _rounded(first, _MISSING)
+    other = Items(*(part.take(items, 1, mode="clip") for part in _rounded(second, -_MISSING)))
     totals = np.empty((rows + 1, _BEFORE + len(items)), "u2")
     totals[0], room = 0, np.zeros((6, _LANES + len(items)), "u2")
     paid, lowered = Costs._make(round(STEPS * cost) for cost in costs), np.empty(rows, "u2")
@@ -75,7 +75,7 @@ def cheapest_path(first: Items, second: Items, costs: Costs) -> tuple[Array, Arr
     return path, steps / STEPS
 
 
-def _whole(items: Items, missing: int) -> Items:
+def _rounded(items: Items, missing: int) -> Items:
     variables, length = items.values.shape
     values = np.full((variables + -variables % _AT_ONCE, length), missing, np.int16)
     scaled = np.rint(items.values.astype(np.float32).clip(-LARGEST, LARGEST) * (4 * STEPS))

@@ -1,7 +1,7 @@
 """Gradient boosting, in which LightGBM grows each class's trees on the rows that bear on it.
 
 Most rows are plainly not of a given class, and their gradients are near zero. LightGBM's own
-multiclass objective reads them all for every tree, which takes three times as long.
+multiclass objective reads them all for every tree, which takes over twice as long.
 """
 
 import itertools

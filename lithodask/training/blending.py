@@ -1,5 +1,6 @@
 """Choosing the blend and its calibration from the models' held-out predictions."""
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -116,15 +117,17 @@ def fit_power(prediction: Prediction, labels: Array, well: Array) -> float:
     gap = trust * measured + (1 - trust) * _USUAL_GAP
     wanted = prediction.confidence[rows].mean() + (gap if gap * measured > 0 else 0)
 
+    @functools.cache
     def miss(at: int) -> float:
-        return abs(
-            Prediction(sharpen(probabilities, _POWERS[at]), answers).confidence.mean() - wanted
-        )
+        sharpened = Prediction(sharpen(probabilities, _POWERS[at]), answers)
+        return abs(sharpened.confidence.mean() - wanted)
 
     # Confidence need not rise with the power, since an answer need not be the likeliest class.
     best = min(range(0, len(_POWERS), 8), key=miss)
     for step in (4, 2, 1):
-        best = min(np.clip([best - step, best, best + step], 0, len(_POWERS) - 1), key=miss)
+        best = min(
+            np.clip([best - step, best, best + step], 0, len(_POWERS) - 1).tolist(), key=miss
+        )
     return float(_POWERS[best])
 
 
@@ -158,10 +161,8 @@ def _accuracies(folds: Folds, rows: Array, found: Array, unsmoothed: Array) -> d
     stands_for = np.where(samples.whole, 1, folds.search_weight.astype(float))[rows]
     delivered, as_delivered = samples.delivered[rows], None
     if (samples.delivered != samples.label).any():
-        weights, right = (
-            stands_for * (delivered >= 0),
-            _right(found, unsmoothed, delivered, is_whole),
-        )
+        weights = stands_for * (delivered >= 0)
+        right = _right(found, unsmoothed, delivered, is_whole)
         as_delivered = {"samples": round(weights.sum()), "accuracy": _share(right, weights)}
     is_labelled = samples.label[rows] >= 0
     right = _right(found, unsmoothed, samples.label[rows], is_whole)[is_labelled]

@@ -163,9 +163,11 @@ def _survey_well(sampling: _Sampling, record: WellRecord, lends: bool) -> _Surve
     if not (chosen.context and record.labels and (lends or has_tops)):
         return _SurveyedWell(known_by, profile)
     blocked = BlockedWell.of(logs, chosen)
+    if not lends:
+        return _SurveyedWell(known_by, profile, blocked)
     shares = blocked.class_shares(logs, label, len(sampling.classes.names))
     lender = LabelledWell(record.well, known_by, blocked, profile, shares)
-    return _SurveyedWell(known_by, profile, blocked, lender if lends else None)
+    return _SurveyedWell(known_by, profile, blocked, lender)
 
 
 def _survey_wells(sampling: _Sampling, wells: list[tuple]) -> list[_SurveyedWell]:
